@@ -1,0 +1,1 @@
+"""Algorithmic skeletons and shared-memory MapReduce."""

@@ -1,0 +1,1 @@
+"""What programs read, and how each kind of input is cut into chunks."""

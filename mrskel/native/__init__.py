@@ -1,0 +1,1 @@
+"""numba building blocks: the only home of intrinsics, addresses and atomics."""
