@@ -35,17 +35,17 @@ def read_image(path: str | os.PathLike[str]) -> Pixels:
     and alpha is the last channel. A damaged file raises `ValueError`, and so does one above
     Pillow's limit of 178 million pixels.
 
-    >>> import mrskel as ms
-    >>> pixels = read_image(ms.datasets.path("coffee.png"))
+    >>> from mrskel import datasets
+    >>> pixels = read_image(datasets.path("coffee.png"))
     >>> pixels.shape, pixels.dtype
     ((400, 600, 3), dtype('uint8'))
     """
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     with Path(path).expanduser().open("rb") as file:
         try:
             return _read_pixels(file)
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise ValueError(f"{path} is not a readable image. Save it as PNG or JPEG.") from None
         except Image.DecompressionBombError as error:
             raise ValueError(f"{path} has too many pixels; scale it down. {error}") from None
@@ -61,8 +61,10 @@ def _read_pixels(file: BinaryIO) -> Pixels:
         return _deep_grey(np.asarray(image))
     _refuse_deep_planes(image)
     if _layout(image) in _OPPOSITE_LAYOUT:
-        high_bytes = np.asarray(image).astype(np.uint16)
-        return high_bytes << 8 | _low_bytes(Image.open(file))
+        samples = np.array(image, np.uint16)
+        samples <<= 8
+        samples |= _low_bytes(Image.open(file))
+        return samples
     if _loses_depth(image):
         warnings.warn(f"{file.name} has 16-bit samples, but is read at 8 bits.", stacklevel=3)
     mode = _plain_mode(image)

@@ -24,10 +24,10 @@ def read_text(
     `encoding` (UTF-8 by default) is for files that have no byte-order mark to state their own.
     Bytes that do not fit it raise `ValueError`, unless `errors` is "replace" or "ignore".
 
-    >>> import mrskel as ms
-    >>> read_text(ms.datasets.path("books/emma.txt")).documents[0][:4]
+    >>> from mrskel import datasets
+    >>> read_text(datasets.path("books/emma.txt")).documents[0][:4]
     'EMMA'
-    >>> len(read_text(ms.datasets.path("books")).documents)
+    >>> len(read_text(datasets.path("books")).documents)
     6
     """
     if errors not in _ERROR_POLICIES:
@@ -92,7 +92,7 @@ def _read_document(file: Path, codec: codecs.CodecInfo, errors: str) -> str:
 
 
 def _decode(data: bytes, codec: codecs.CodecInfo, errors: str) -> str:
-    if codec.name.startswith("utf-32"):  # Its mark starts like UTF-16's, which misleads the library.
+    if codec.name.startswith("utf-32"):  # webencodings would take its mark for UTF-16's.
         return data.decode(codec.name, errors).removeprefix("\ufeff")
     document: str
     document, _ = webencodings.decode(data, webencodings.Encoding(codec.name, codec), errors)

@@ -1,0 +1,129 @@
+import codecs
+
+import pytest
+
+from mrskel.inputs.text_files import read_text
+
+SAMPLE = "Café “naïve” привет\r\nहिन्दी 𝔘\u00a0cafe\u0301"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+def test_a_file_is_one_unaltered_document_named_by_its_path(write):
+    path = write("a.txt", SAMPLE)
+    for source in (path, str(path)):
+        text = read_text(source)
+        assert (text.documents, text.names) == ((SAMPLE,), (str(path),))
+
+
+@pytest.mark.parametrize("saved_as", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", [None, "utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_byte_order_mark_decides_the_encoding_and_is_dropped(write, saved_as, encoding):
+    path = write("a.txt", ("\ufeff" + SAMPLE).encode(saved_as))
+    assert read_text(path, encoding=encoding).documents == (SAMPLE,)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "latin-1", "mac_roman", "utf-16-be", "utf-32"])
+def test_python_names_an_encoding(write, encoding):
+    path = write("a.txt", "déjà vu".encode(encoding))
+    assert read_text(path, encoding=encoding).documents == ("déjà vu",)
+
+
+def test_the_mark_of_utf_32_is_dropped_when_the_byte_order_is_named(write):
+    path = write("a.txt", "\ufeffdéjà vu".encode("utf-32-le"))
+    assert read_text(path, encoding="utf-32-le").documents == ("déjà vu",)
+
+
+@pytest.mark.parametrize(("mark", "offset"), [(b"", 3), (codecs.BOM_UTF8, 6)])
+def test_a_wrong_encoding_names_file_offset_and_remedy(write, mark, offset):
+    files = [write("good.txt", "fine"), write("old.txt", mark + "café au lait".encode("cp1252"))]
+    with pytest.raises(ValueError, match=rf"old\.txt .* offset {offset}\. .*encoding='cp1252'"):
+        read_text(files)
+
+
+def test_a_file_cut_inside_a_character_is_refused(write):
+    with pytest.raises(ValueError, match="offset 3"):
+        read_text(write("a.txt", "café".encode()[:-1]))
+
+
+@pytest.mark.parametrize(("errors", "expected"), [("replace", "a\ufffdb"), ("ignore", "ab")])
+def test_damaged_bytes_pass_on_request(write, errors, expected):
+    assert read_text(write("a.txt", b"a\x92b"), errors=errors).documents == (expected,)
+
+
+@pytest.mark.parametrize("options", [{}, {"errors": "replace"}, {"encoding": "latin-1"}])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "plain words".encode("utf-16-le"),
+        "два слова".encode("utf-16-be"),
+        "plain words".encode("utf-32"),
+        b"PK\x03\x04\x14\x00\x00\x00word/document.xml",
+    ],
+)
+def test_unmarked_wide_text_and_binary_files_are_refused(write, content, options):
+    with pytest.raises(ValueError, match=r"a\.txt holds NUL.*encoding="):
+        read_text(write("a.txt", content), **options)
+
+
+def test_a_list_keeps_its_order_and_its_empty_files(write):
+    files = [write("z", "last"), write("m", ""), write("n", codecs.BOM_UTF8), write("a", "first")]
+    assert read_text(iter(files)).documents == ("last", "", "", "first")
+
+
+def test_a_folder_is_read_in_order_of_name_with_its_subfolders(write, tmp_path):
+    for name in ("c.txt", "b/2.txt", "a.txt", "b/1.txt"):
+        write(name, name)
+    text = read_text(tmp_path)
+    assert text.documents == ("a.txt", "b/1.txt", "b/2.txt", "c.txt")
+    assert text.names == tuple(str(tmp_path / name) for name in text.documents)
+
+
+def test_hidden_files_are_read_only_when_named(write, tmp_path):
+    for name in ("a.txt", ".notes", ".ipynb_checkpoints/a.txt", "Thumbs.db", "desktop.ini"):
+        write(name, name)
+    assert read_text([tmp_path, tmp_path / ".notes"]).documents == ("a.txt", ".notes")
+
+
+def test_a_tilde_is_the_home_folder(write, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write("a.txt", "home")
+    assert read_text("~/a.txt").documents == ("home",)
+
+
+@pytest.mark.parametrize("source", ["", [], [""]])
+def test_an_empty_source_is_refused(source):
+    with pytest.raises(ValueError, match="empty"):
+        read_text(source)
+
+
+def test_a_folder_without_files_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="has no files"):
+        read_text(tmp_path)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"absent\.txt"):
+        read_text(tmp_path / "absent.txt")
+
+
+@pytest.mark.parametrize(
+    ("options", "choice"),
+    [
+        ({"encoding": "utf-9"}, "cp1252"),
+        ({"encoding": "hex"}, "cp1252"),
+        ({"errors": "x"}, "ignore"),
+    ],
+)
+def test_a_wrong_option_suggests_right_ones(write, options, choice):
+    with pytest.raises(ValueError, match=choice):
+        read_text(write("a.txt", "ab"), **options)
