@@ -84,9 +84,10 @@ def _read_document(file: Path, codec: codecs.CodecInfo, errors: str) -> str:
             "Western text from Windows, or pass errors='replace' if only a few bytes are damaged."
         ) from None
     if "\0" in document:  # Valid in UTF-8, but the words around it would be junk.
+        line = document.count("\n", 0, document.index("\0")) + 1
         raise ValueError(
-            f"{file} holds NUL characters, so it is either not text or in another encoding. "
-            "If it is text, name that, such as encoding='utf-16-le' or encoding='utf-32'."
+            f"{file} holds NUL characters, the first on line {line}. Either it is not text, or it "
+            "needs encoding='utf-16-le', 'utf-16-be' or 'utf-32', or they are strays to remove."
         )
     return document
 

@@ -75,6 +75,11 @@ def test_unmarked_wide_text_and_binary_files_are_refused(write, content, options
         read_text(write("a.txt", content), **options)
 
 
+def test_a_stray_nul_is_located(write):
+    with pytest.raises(ValueError, match="on line 2"):
+        read_text(write("a.txt", "one\ntw\0o\nthree\n"))
+
+
 def test_a_list_keeps_its_order_and_its_empty_files(write):
     files = [write("z", "last"), write("m", ""), write("n", codecs.BOM_UTF8), write("a", "first")]
     assert read_text(iter(files)).documents == ("last", "", "", "first")
