@@ -1,0 +1,117 @@
+"""The options of a run, checked before any work starts."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mrskel.runtime.cores import usable_cores
+
+BACKENDS = ("threads", "sequential")
+MAX_WORKERS = 1024
+MAX_SLOTS = 2**26
+MAX_CHUNKS = 2**20
+
+
+@dataclass(frozen=True, init=False)
+class Options:
+    """How to run a program. `None` leaves the choice to mrskel.
+
+    >>> Options(workers=2, buckets=16).store_options
+    ('buckets',)
+    >>> Options(backend="thread")
+    Traceback (most recent call last):
+    ValueError: backend must be 'threads' or 'sequential', not 'thread'. Did you mean 'threads'?
+    """
+
+    workers: int
+    backend: str = "threads"
+    store: Any = "auto"
+    buckets: int | None = None
+    cache_slots: int | None = None
+    chunks: int | None = None
+    key_pool: bool | None = None
+    bypass: bool | None = None
+    seed: int | None = None
+    progress: bool | None = None
+
+    def __init__(self, **given: Any) -> None:
+        values = {name: _checked(name, value) for name, value in given.items()}
+        if values.get("backend") == "sequential":
+            values["workers"] = 1
+        elif values.get("workers") is None:
+            values["workers"] = min(usable_cores(), MAX_WORKERS)
+        vars(self).update(values)
+
+    @property
+    def store_options(self) -> tuple[str, ...]:
+        """The names of the store's options that are not at their default."""
+        tuning = ("buckets", "cache_slots", "key_pool", "bypass")
+        given = tuple(name for name in tuning if getattr(self, name) is not None)
+        is_automatic = isinstance(self.store, str) and self.store == "auto"
+        return given if is_automatic else ("store", *given)
+
+
+def checked_integer(name: str, value: object, least: int, most: int | None = None) -> int:
+    """`value` as an `int`, or a `ValueError` that states the range.
+
+    >>> checked_integer("times", np.uint8(3), least=0)
+    3
+    """
+    if isinstance(value, int | np.integer) and not isinstance(value, bool):
+        number = int(value)
+        if least <= number and (most is None or number <= most):
+            return number
+    limits = f"of {least} or more" if most is None else f"from {least} to {most:,}"
+    raise ValueError(f"{name} must be an integer {limits}, not {value!r}")
+
+
+def did_you_mean(word: object, choices: Collection[str]) -> str:
+    """A sentence that suggests the nearest choice, or nothing if none is near.
+
+    >>> did_you_mean("pheonix", ["hash", "phoenix"])
+    " Did you mean 'phoenix'?"
+    """
+    near = get_close_matches(word.lower(), choices, n=1) if isinstance(word, str) else []
+    return f" Did you mean {near[0]!r}?" if near else ""
+
+
+def _checked(name: str, value: object) -> object:
+    if name not in _CHECKS:
+        hint = did_you_mean(name, _CHECKS)
+        raise TypeError(f"Unknown option {name!r}.{hint} The options are {', '.join(_CHECKS)}.")
+    return _CHECKS[name](name, value)
+
+
+def _optional_integer(name: str, value: object, least: int, most: int | None) -> int | None:
+    return None if value is None else checked_integer(name, value, least, most)
+
+
+def _switch(name: str, value: object) -> bool | None:
+    if value is not None and not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True, False or None (automatic), not {value!r}")
+    return None if value is None else bool(value)
+
+
+def _backend(name: str, value: object) -> str:
+    if isinstance(value, str) and value in BACKENDS:
+        return value
+    choices = " or ".join(map(repr, BACKENDS))
+    raise ValueError(f"{name} must be {choices}, not {value!r}.{did_you_mean(value, BACKENDS)}")
+
+
+_CHECKS: dict[str, Callable[[str, object], object]] = {
+    "workers": partial(_optional_integer, least=1, most=MAX_WORKERS),
+    "backend": _backend,
+    "store": lambda name, value: value,  # only MapReduce knows the stores
+    "buckets": partial(_optional_integer, least=1, most=MAX_SLOTS),
+    "cache_slots": partial(_optional_integer, least=1, most=MAX_SLOTS),
+    "chunks": partial(_optional_integer, least=1, most=MAX_CHUNKS),
+    "key_pool": _switch,
+    "bypass": _switch,
+    "seed": partial(_optional_integer, least=0, most=None),
+    "progress": _switch,
+}

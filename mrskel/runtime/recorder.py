@@ -1,0 +1,53 @@
+"""Takes the notes from which a `Trace` is made."""
+
+import threading
+from time import perf_counter
+from typing import Any
+
+from mrskel.native.clock import compile_seconds
+from mrskel.runtime.requests import Muscle
+from mrskel.runtime.run import Run
+from mrskel.runtime.trace import Task, Trace, covered_seconds
+
+
+class Recorder:
+    """The clock and the task list of one traced run."""
+
+    def __init__(self) -> None:
+        self._origin = perf_counter()
+        self._lock = threading.Lock()
+        self._tasks: list[Task] = []
+        self._compiling: list[tuple[float, float]] = []
+
+    def now(self) -> float:
+        """Seconds since the run began."""
+        return perf_counter() - self._origin
+
+    def add(self, task: Task) -> int:
+        """Record a finished task, and give its position."""
+        with self._lock:
+            self._tasks.append(task)
+            return len(self._tasks) - 1
+
+    def watch(self, step: Muscle, x: Any) -> Any:
+        """Give `step(x)`, and note any time that it spent compiling."""
+        start, before = self.now(), compile_seconds()
+        try:
+            return step(x)
+        finally:
+            if spent := compile_seconds() - before:
+                # Kept as intervals, so that workers who wait for one compiler count once.
+                self._compiling.append((start, start + spent))
+
+    def trace(self, result: Any, run: Run) -> Trace:
+        """The record of the run, which has just ended."""
+        seconds = self.now()
+        return Trace(
+            result=result,
+            seconds=seconds,
+            compile_seconds=min(covered_seconds(self._compiling), seconds),
+            workers=run.workers,
+            tasks=tuple(self._tasks),
+            choices=dict(run.choices),
+            counters=dict(run.counters),
+        )

@@ -1,0 +1,73 @@
+"""What a plan may ask of the scheduler.
+
+A plan is a generator. It yields a request, is sent the answer, and at last returns its
+result. The scheduler knows these requests and nothing about skeletons.
+"""
+
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeAlias, TypeVar
+
+_Result = TypeVar("_Result")
+
+Muscle: TypeAlias = Callable[[Any], Any]
+
+
+@dataclass(slots=True)
+class Call:
+    """Call `muscle(x)` as one task. The answer is its result, passed through `then` if given.
+
+    >>> def plan(x):
+    ...     parts = yield Call(range, x, then=list)
+    ...     return parts
+    """
+
+    muscle: Muscle
+    x: Any
+    then: Muscle | None = None
+
+
+@dataclass(slots=True)
+class All:
+    """Run the plans side by side. The answer is the list of their results, in order.
+
+    The plans are drawn a few at a time, so making one should be quick. `count` tells the
+    progress bar how many a generator will give.
+
+    >>> def plan(body, parts, run):
+    ...     results = yield All(body.plan(part, run) for part in parts)
+    ...     return results
+    """
+
+    plans: "Iterable[Plan[Any]]"
+    count: int | None = None
+
+
+@dataclass(slots=True)
+class Label:
+    """Put this plan's further tasks in `phase`. The answer is the phase they were in.
+
+    >>> def plan(x):
+    ...     outer = yield Label("sort")
+    ...     x = yield Call(sorted, x)
+    ...     yield Label(outer)
+    ...     return x
+    """
+
+    phase: str | None
+
+
+Request: TypeAlias = Call | All | Label
+Plan: TypeAlias = Generator[Request, Any, _Result]
+
+
+def muscle_name(muscle: object) -> str:
+    """What traces, errors and displays call a muscle.
+
+    >>> muscle_name(partial(sorted, reverse=True))
+    'sorted'
+    """
+    while isinstance(muscle, partial) and not hasattr(muscle, "__name__"):
+        muscle = muscle.func
+    return str(getattr(muscle, "__name__", type(muscle).__name__))

@@ -1,0 +1,109 @@
+"""What the plans of one run share."""
+
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import CancelledError
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from mrskel.runtime.options import Options
+from mrskel.runtime.requests import Muscle
+
+_Value = TypeVar("_Value")
+
+Cancelled = CancelledError
+
+
+class Run:
+    """One run of a program. Every plan is handed it, and any worker may use it.
+
+    `counters` and `choices` end up in the trace. `stopped` turns true when the run is
+    cancelled, is interrupted or fails; so does `stopping[0]`, for compiled code to poll.
+
+    >>> run = Run(Options(workers=2))
+    >>> run.count("pairs", 3)
+    >>> run.peak("peak_bytes", 64)
+    >>> run.counters
+    {'pairs': 3, 'distinct_keys': 0, 'peak_bytes': 64}
+    """
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.workers = options.workers
+        self.counters = {"pairs": 0, "distinct_keys": 0, "peak_bytes": 0}
+        self.choices: dict[str, str] = {}
+        self.stopped = False
+        self.stopping = np.zeros(1, np.int64)
+        self.has_inner_runs = False
+        self._inner_runs: set[Run] = set()
+        self._error: BaseException | None = None
+        self._lock = threading.Lock()
+        self._memo: dict[Hashable, Any] = {}
+        self._memo_lock = threading.RLock()  # apart from `_lock`, since `make` may be slow
+
+    def count(self, name: str, n: int = 1) -> None:
+        """Add `n` to a counter."""
+        with self._lock:
+            self.counters[name] = self.counters.get(name, 0) + int(n)
+
+    def peak(self, name: str, n: int) -> None:
+        """Raise a counter to `n`, if it is lower."""
+        with self._lock:
+            self.counters[name] = max(self.counters.get(name, 0), int(n))
+
+    def shared(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
+        """The run's one value for `key`. The first to ask makes it; the run's end drops it."""
+        if key not in self._memo:
+            with self._memo_lock:
+                if key not in self._memo:
+                    self._memo[key] = make()
+        return cast(_Value, self._memo[key])
+
+    def frozen(self, muscle: Muscle) -> Muscle:
+        """What to call for `muscle`: a compiled one captures its globals once per run."""
+        freeze = getattr(muscle, "freeze", None)
+        if freeze is None:
+            return muscle
+        # The memo holds the muscle too, or another object could take over its id.
+        frozen: Muscle = self.shared((Run.frozen, id(muscle)), lambda: (freeze(), muscle))[0]
+        return frozen
+
+    def check(self) -> None:
+        """Raise `Cancelled` if the run has stopped. Long muscles call this now and then."""
+        if self.stopped:
+            raise Cancelled
+
+    def stop(self, error: BaseException | None = None) -> bool:
+        """Stop the run, and any that its muscles started. True for the first to ask."""
+        with self._lock:
+            if self.stopped:
+                return False
+            self._error, self.stopped = error, True
+            self.stopping[0] = 1
+            inner_runs = list(self._inner_runs)
+        for inner in inner_runs:
+            inner.stop()
+        return True
+
+    def adopt(self, inner: "Run") -> None:
+        """Have a run that one of our muscles started stop when this one does."""
+        with self._lock:
+            self.has_inner_runs = True
+            self._inner_runs.add(inner)
+        if self.stopped:
+            inner.stop()
+
+    def disown(self, inner: "Run") -> None:
+        """Forget an adopted run that has ended."""
+        with self._lock:
+            self._inner_runs.discard(inner)
+
+    def take_error(self) -> BaseException:
+        """Why the run stopped. Its traceback refers to us, so keeping it would make a cycle."""
+        error, self._error = self._error, None
+        return Cancelled() if error is None else error
+
+    def drop_shared(self) -> None:
+        """Let go of the shared values, once no plan is left to use them."""
+        self._memo.clear()

@@ -1,0 +1,182 @@
+"""The one loop that runs every plan, on every back end.
+
+A worker steps a strand, calling its muscles, until the strand forks or ends.
+
+- At a fork the strand is parked. Its worker takes the first child and calls in others.
+- At an end the worker takes the next sibling. If it ended the last, it resumes the parent.
+- With neither, it takes a child of the newest fork that has one left, or else leaves.
+
+So no worker waits for another, nothing recurses, and the tree is walked depth first. A run
+that stops unwinds by the same steps, each plan being closed instead of stepped. A parent's
+`finally` therefore runs only when all its children have ended.
+"""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
+from functools import partial
+from operator import length_hint
+from typing import Any
+
+from mrskel.runtime import threads
+from mrskel.runtime.notes import note_nesting
+from mrskel.runtime.recorder import Recorder
+from mrskel.runtime.requests import All, Plan
+from mrskel.runtime.run import Run
+from mrskel.runtime.strands import Siblings, Strand
+
+MAX_DEPTH = 10_000
+BATCH = 64  # siblings made ready at once; they are still taken singly, which keeps the balance
+
+current_run: ContextVar[Run | None] = ContextVar("current_run", default=None)
+
+
+class Scheduler:
+    """Takes one plan to its end, on up to `run.workers` workers."""
+
+    def __init__(self, plan: Plan[Any], run: Run, traced: bool) -> None:
+        self.run = run
+        self.ended = threading.Event()  # set when the last worker has left
+        self.when_ended: Callable[[], None] | None = None
+        self.parts_known = self.parts_ended = 0
+        self._recorder = Recorder() if traced else None
+        self._lock = threading.RLock()
+        self._root = Siblings(None, [plan])
+        self._forks = {self._root: None}  # that may have children left to start, oldest first
+        self._absent = list(reversed(range(run.workers)))  # the workers not now at work
+        self._context = copy_context()  # so that np.errstate and the like reach the workers
+        self._context.run(current_run.set, run)
+
+    def start(self) -> None:
+        """Set the run going on another thread."""
+        self._call_in_worker()
+
+    def work_here(self) -> None:
+        """Do the whole of a one-worker run on this thread."""
+        self._context.run(self._work, self._absent.pop())
+
+    def take_result(self) -> Any:
+        """The result, or the trace, of a run that ended well. We keep no hold on it."""
+        result = self._root.results.pop()
+        return self._recorder.trace(result, self.run) if self._recorder else result
+
+    def _work(self, worker: int) -> None:
+        strand = None
+        try:
+            while strand := strand or self._take_any_or_leave(worker):
+                strand = self._step(strand, worker)
+        except BaseException as error:  # between steps: Ctrl-C on the caller's own thread, say
+            self._abandon(strand, worker, error)
+
+    def _step(self, strand: Strand, worker: int) -> Strand | None:
+        """Take `strand` as far as it goes, and give the strand to go on with."""
+        try:
+            if request := strand.advance(self.run, self._recorder, worker):
+                return self._fork(strand, request, worker)
+        except BaseException as error:
+            self._fail(strand, error)
+        if self.run.stopped:
+            self._close(strand)
+        return self._end(strand)
+
+    def _fork(self, parent: Strand, request: All, worker: int) -> Strand | None:
+        if parent.siblings.depth >= MAX_DEPTH:
+            raise RecursionError(
+                f"The input was divided to a depth of more than {MAX_DEPTH:,}. Does the split "
+                "make its parts smaller, and does the condition ever turn false?"
+            )
+        if self._recorder:
+            parent.gather_after(self._recorder, worker)
+        children = Siblings(parent, request.plans)
+        with self._lock:
+            self.parts_known += request.count or length_hint(request.plans)
+            if not self._draw(children):
+                return children.wake_parent()
+            self._forks[children] = None
+            return children.ready.popleft()
+
+    def _end(self, strand: Strand) -> Strand | None:
+        siblings = strand.siblings
+        following = self._take(siblings)  # first, so that none unfinished means none to come
+        with self._lock:
+            self.parts_ended += 1
+            siblings.last_tasks += strand.after
+            siblings.unfinished -= 1
+            if siblings.unfinished:
+                return following
+            self._forks.pop(siblings, None)
+        return siblings.wake_parent()
+
+    def _take(self, siblings: Siblings) -> Strand | None:
+        """The next of these siblings to start, if any is left."""
+        while True:
+            try:
+                return siblings.ready.popleft()
+            except IndexError:
+                pass
+            with self._lock:
+                if not siblings.ready and not self._draw(siblings):
+                    return None
+
+    def _draw(self, siblings: Siblings) -> int:
+        """Make a batch ready, and call in a worker for each beyond the one we will take."""
+        drawn = 0
+        try:
+            if not self.run.stopped:
+                drawn = siblings.draw(max(BATCH, self.run.workers))
+            for _ in range(min(drawn - 1, len(self._absent))):
+                self._call_in_worker()
+        except BaseException as error:
+            self._fail(siblings.parent, error)
+        return drawn
+
+    def _call_in_worker(self) -> None:
+        with self._lock:
+            work = partial(self._context.copy().run, self._work, self._absent[-1])
+            threads.start(threads.Job(work, self.run.stop))
+            self._absent.pop()  # only now, since the system may refuse us a thread
+
+    def _take_any_or_leave(self, worker: int) -> Strand | None:
+        with self._lock:
+            while self._forks:
+                newest = next(reversed(self._forks))
+                if strand := self._take(newest):
+                    return strand
+                del self._forks[newest]
+            self._absent.append(worker)
+            is_last = len(self._absent) == self.run.workers
+        if is_last:
+            self._finish()
+        return None
+
+    def _finish(self) -> None:
+        self.run.drop_shared()
+        if self.run.stopped:
+            self._root.results.clear()
+        self.ended.set()
+        when_ended, self.when_ended = self.when_ended, None
+        if when_ended:
+            current_run.set(None)  # a run that a future's callback starts is not inside ours
+            when_ended()
+
+    def _fail(self, strand: Strand | None, error: BaseException) -> None:
+        if self.run.stop(error) and strand:
+            note_nesting(error, strand, extend=self.run.has_inner_runs)
+
+    def _close(self, strand: Strand) -> None:
+        """Run the plan's `finally` blocks. The run already has the error it will report."""
+        with suppress(Exception):
+            strand.plan.close()
+
+    def _abandon(self, strand: Strand | None, worker: int, error: BaseException) -> None:
+        """Leave a run whose counts can no longer be trusted."""
+        self.run.stop(error)
+        if strand and self.run.workers == 1:  # otherwise a child may still be running
+            for each in strand.lineage():
+                self._close(each)
+        with self._lock:
+            self._forks.clear()
+            if worker in self._absent:
+                self._absent.remove(worker)
+        self._take_any_or_leave(worker)

@@ -1,0 +1,117 @@
+"""A run in progress is a tree. Its nodes are strands: plans, each with its place in the tree.
+
+    Strand (parked at All)
+      └─ Siblings ── Strand (ended)
+                  ├─ Strand (a worker is stepping it)
+                  └─ Strand (ready)
+
+A strand belongs to one worker at a time, so it needs no lock.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from mrskel.runtime.recorder import Recorder
+from mrskel.runtime.requests import All, Call, Label, Plan, muscle_name
+from mrskel.runtime.run import Run
+from mrskel.runtime.trace import Task
+
+
+class Strand:
+    """A plan and how far it has got."""
+
+    __slots__ = ("after", "answer", "calling", "index", "phase", "plan", "siblings")
+
+    def __init__(self, plan: Plan[Any], siblings: "Siblings", index: int) -> None:
+        self.plan = plan
+        self.siblings = siblings
+        self.index = index
+        self.phase = siblings.phase
+        self.after = siblings.after  # the tasks that our next task waits for, when tracing
+        self.answer: Any = None  # to the request at which the plan stands
+        self.calling: object = None  # the muscle now running, which an error should name
+
+    def advance(self, run: Run, recorder: Recorder | None, worker: int) -> All | None:
+        """Serve requests until the plan forks (giving that request), ends, or the run stops."""
+        send = self.plan.send
+        answer, self.answer = self.answer, None
+        while not run.stopped:
+            try:  # around the plan alone: a muscle's StopIteration is an error like any other
+                request = recorder.watch(send, answer) if recorder else send(answer)
+            except StopIteration as end:
+                self.siblings.results[self.index] = end.value
+                break
+            if isinstance(request, Call) and recorder:
+                answer = self._record(request, run, recorder, worker)
+            elif isinstance(request, Call):
+                answer = self._call(request, run)
+            elif isinstance(request, All):
+                return request
+            elif isinstance(request, Label):
+                answer, self.phase = self.phase, request.phase
+            else:
+                raise TypeError(f"A plan must yield Call, All or Label, not {request!r}")
+        return None
+
+    def gather_after(self, recorder: Recorder, worker: int) -> None:
+        """Stand one empty task for all we wait for: n tasks before m then need n + m edges."""
+        if len(self.after) > 1:
+            now = recorder.now()
+            self.after = (recorder.add(Task("join", self.phase, worker, now, now, self.after)),)
+
+    def lineage(self) -> Iterator["Strand"]:
+        """This strand, its parent, and so on up to the root."""
+        strand: Strand | None = self
+        while strand is not None:
+            yield strand
+            strand = strand.siblings.parent
+
+    def _call(self, call: Call, run: Run) -> Any:
+        self.calling = call.muscle
+        result = run.frozen(call.muscle)(call.x)
+        if call.then is not None:
+            result = call.then(result)
+        self.calling = None
+        return result
+
+    def _record(self, call: Call, run: Run, recorder: Recorder, worker: int) -> Any:
+        start = recorder.now()
+        result = recorder.watch(lambda call: self._call(call, run), call)
+        end = recorder.now()
+        task = Task(muscle_name(call.muscle), self.phase, worker, start, end, self.after)
+        self.after = (recorder.add(task),)
+        return result
+
+
+class Siblings:
+    """The children of one `All`. The root is an only child with no parent."""
+
+    def __init__(self, parent: Strand | None, plans: Iterable[Plan[Any]]) -> None:
+        self.parent = parent
+        self.depth: int = parent.siblings.depth + 1 if parent else 0
+        self.phase: str | None = parent.phase if parent else None
+        self.after: tuple[int, ...] = parent.after if parent else ()
+        self.ready: deque[Strand] = deque()  # drawn, but not yet started
+        self.unfinished = 0  # drawn, but not yet ended
+        self.results: list[Any] = []
+        self.last_tasks: list[int] = []
+        self._plans = iter(plans)
+
+    def draw(self, most: int) -> int:
+        """Make the next few plans ready, and say how many. Call under the scheduler's lock."""
+        plans = enumerate(islice(self._plans, most), start=len(self.results))
+        strands = [Strand(plan, self, index) for index, plan in plans]
+        self.results += [None] * len(strands)
+        self.unfinished += len(strands)
+        self.ready.extend(strands)  # last, since workers take from it without the lock
+        return len(strands)
+
+    def wake_parent(self) -> Strand | None:
+        """Hand the results to the parent, now that every child has ended."""
+        if self.parent is not None:
+            self.parent.answer = self.results
+            if self.last_tasks:
+                self.parent.after = tuple(sorted(set(self.last_tasks)))
+        return self.parent

@@ -1,0 +1,103 @@
+"""The record of a run: its tasks, who ran them when, and what they waited for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+
+class Task(NamedTuple):
+    """One call of a muscle. Times are in seconds since the run began.
+
+    `after` holds the positions, in `Trace.tasks`, of the tasks that this one waited for.
+
+    >>> Task("merge", phase=None, worker=0, start=1.0, end=1.5, after=(1, 2)).seconds
+    0.5
+    """
+
+    name: str
+    phase: str | None
+    worker: int
+    start: float
+    end: float
+    after: tuple[int, ...]
+
+    @property
+    def seconds(self) -> float:
+        """How long the task took."""
+        return self.end - self.start
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A run's result and how it came about. A task is listed after all that it waited for.
+
+    `seconds` is wall time, of which `compile_seconds` had some worker compiling.
+
+    >>> import mrskel as ms
+    >>> trace = ms.Map(range, abs, sum).trace(2)
+    >>> trace.result, [task.name for task in trace.tasks]
+    (1, ['range', 'abs', 'abs', 'sum'])
+    >>> trace.span <= trace.work
+    True
+    """
+
+    result: Any
+    seconds: float
+    compile_seconds: float
+    workers: int
+    tasks: tuple[Task, ...]
+    choices: dict[str, str]
+    counters: dict[str, int]
+
+    @cached_property
+    def work(self) -> float:
+        """The seconds of all tasks together: what one worker would need."""
+        return sum((task.seconds for task in self.tasks), 0.0)
+
+    @cached_property
+    def span(self) -> float:
+        """The seconds of the longest chain of tasks: what endless workers would need."""
+        ends: list[float] = []
+        for task in self.tasks:
+            ends.append(max((ends[earlier] for earlier in task.after), default=0.0) + task.seconds)
+        return min(max(ends, default=0.0), self.work)  # the two sums may round differently
+
+    @cached_property
+    def phases(self) -> dict[str, float]:
+        """For each phase, in order of first start, the wall seconds in which it had a task."""
+        intervals: dict[str, list[tuple[float, float]]] = {}
+        for task in sorted(self.tasks, key=lambda task: task.start):
+            if task.phase is not None:
+                intervals.setdefault(task.phase, []).append((task.start, task.end))
+        return {phase: covered_seconds(times) for phase, times in intervals.items()}
+
+    def __repr__(self) -> str:
+        times = {"work": self.work, "span": self.span}
+        if self.compile_seconds:
+            times["compiling"] = self.compile_seconds
+        details = ", ".join(f"{name} {_duration(seconds)}" for name, seconds in times.items())
+        size = f"{_counted(len(self.tasks), 'task')} on {_counted(self.workers, 'worker')}"
+        return f"<Trace: {_duration(self.seconds)}, {size}, {details}>"
+
+
+def covered_seconds(intervals: Iterable[tuple[float, float]]) -> float:
+    """The time that lies in at least one of the intervals.
+
+    >>> covered_seconds([(0, 2), (1, 3), (10, 11)])
+    4.0
+    """
+    total, reached = 0.0, float("-inf")
+    for start, end in sorted(intervals):
+        if end > reached:
+            total += end - max(start, reached)
+            reached = end
+    return total
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.3g} ms"
+
+
+def _counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
