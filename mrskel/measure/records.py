@@ -1,0 +1,125 @@
+"""What a sweep measured, and the speedups that follow from it."""
+
+import html
+import statistics
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from mrskel.measure.plan import Configuration, SweepPlan, describe, on_one_worker, option_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+Measure = Literal["speedup", "self_speedup"]
+
+_MEASURED_COLUMNS = {
+    "seconds": "{:.3g}",
+    "seconds_min": "{:.3g}",
+    "seconds_max": "{:.3g}",
+    "peak_bytes": "{:,}",
+    "speedup": "{:.2f}",
+    "self_speedup": "{:.2f}",
+}
+
+
+@dataclass(frozen=True)
+class Point:
+    """One configuration, run several times.
+
+    >>> Point({"workers": 1}, times=(0.5, 0.4, 0.9), peak_bytes=0).seconds
+    0.5
+    """
+
+    options: Configuration
+    times: tuple[float, ...]
+    peak_bytes: int
+
+    @property
+    def seconds(self) -> float:
+        """The median time, which one disturbed run cannot move far."""
+        return statistics.median(self.times)
+
+    @property
+    def spread(self) -> tuple[float, float, float]:
+        """The fastest, the median and the slowest time."""
+        return min(self.times), self.seconds, max(self.times)
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep:
+    """The points of a plan that have been measured, on a machine with `cores` cores.
+
+    >>> one, two = Point({"workers": 1}, (3.0,), 0), Point({"workers": 2}, (2.0,), 0)
+    >>> Sweep(SweepPlan.of([two.options]), (one, two), cores=2).table[["workers", "speedup"]]
+       workers  speedup
+    0        2      1.5
+    """
+
+    plan: SweepPlan
+    points: tuple[Point, ...]
+    cores: int
+
+    @property
+    def rows(self) -> list[Point]:
+        """The points that were asked for, without those measured only to compare with."""
+        return [point for row in self.plan.rows for point in self.points if point.options == row]
+
+    @property
+    def baseline(self) -> Point | None:
+        """What `speedup` compares every row with, or None while nothing is measured."""
+        candidates = [point for point in self.points if point.options in self.plan.baselines]
+        return min(candidates, key=lambda point: point.seconds, default=None)
+
+    def reference(self, row: Point, measure: Measure) -> Point:
+        """The point whose time, divided by that of `row`, is its `speedup` or `self_speedup`."""
+        if measure == "speedup" and self.baseline:
+            return self.baseline
+        return next(point for point in self.points if point.options == on_one_worker(row.options))
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each configuration: its options, its times, its memory and its speedups."""
+        import pandas as pd
+
+        columns = [*self.plan.option_names, *_MEASURED_COLUMNS]
+        return pd.DataFrame([self._record(row) for row in self.rows], columns=columns)
+
+    def plot(self, measure: Measure = "speedup") -> "Figure":
+        """Draw `"speedup"` or `"self_speedup"`, time and peak memory against workers."""
+        from mrskel.plots.sweeps import plot_sweep
+
+        return plot_sweep(self, measure)
+
+    def _record(self, row: Point) -> dict[str, Any]:
+        return {
+            **row.options,
+            "seconds": row.seconds,
+            "seconds_min": min(row.times),
+            "seconds_max": max(row.times),
+            "peak_bytes": row.peak_bytes,
+            "speedup": self.reference(row, "speedup").seconds / row.seconds,
+            "self_speedup": self.reference(row, "self_speedup").seconds / row.seconds,
+        }
+
+    def _readable_table(self) -> "pd.DataFrame":
+        table = self.table
+        for name in self.plan.option_names:
+            table[name] = [option_text(row.options.get(name, "")) for row in self.rows]
+        for name, pattern in _MEASURED_COLUMNS.items():
+            table[name] = table[name].map(pattern.format)
+        return table
+
+    def _caption(self) -> str:
+        return f"Baseline: {describe(self.baseline.options) if self.baseline else 'not measured'}"
+
+    def __repr__(self) -> str:
+        return f"{self._readable_table().to_string(index=False)}\n{self._caption()}"
+
+    def _repr_html_(self) -> str:
+        table = self._readable_table().to_html(index=False, border=0, max_rows=40)
+        # The classes keep MathJax from reading a dollar sign as the start of a formula.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">'
+            f"{table}<p>{html.escape(self._caption())}</p></div>"
+        )

@@ -1,0 +1,75 @@
+"""The frame around a plot's panels, and how it reaches a notebook: as an image, or as SVG."""
+
+import html
+import io
+import math
+import re
+import textwrap
+from collections.abc import Sequence
+
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from mrskel.plots.style import FONT_SIZE, INK
+
+# Sizes are in inches, and fixed: automatic layout is too slow for a live plot, and jumps about.
+_WIDTH, _PANEL_HEIGHT, _LINE_HEIGHT = 10.0, 2.4, 0.24
+_CHARACTERS_PER_LINE = 115
+_CHARACTERS_PER_LEGEND_KEY = 8
+
+
+class NotebookFigure(Figure):
+    """A Figure that a notebook shows as an ordinary image, though pyplot was never imported."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        image = io.BytesIO()
+        # Twice the pixels that are shown, to stay sharp on a dense screen.
+        self.savefig(image, format="png", dpi=180, facecolor="white")
+        return image.getvalue(), {"width": round(90 * self.get_figwidth())}
+
+
+def framed_figure(caption: str, legend: Sequence[tuple[Artist, str]]) -> Figure:
+    """An empty figure with room for a row of panels, a caption above and a legend below.
+
+    >>> framed_figure("Nothing yet", [(Figure().patch, "a key")]).axes
+    []
+    """
+    lines = textwrap.wrap(caption, _CHARACTERS_PER_LINE)
+    longest = max(len(label) for _, label in legend) + _CHARACTERS_PER_LEGEND_KEY
+    columns = max(1, _CHARACTERS_PER_LINE // longest)
+    above = 0.45 + _LINE_HEIGHT * len(lines)
+    below = 0.7 + _LINE_HEIGHT * math.ceil(len(legend) / columns)
+    height = above + _PANEL_HEIGHT + below
+    figure = NotebookFigure(figsize=(_WIDTH, height), facecolor="white", layout="none")
+    figure.subplots_adjust(0.06, below / height, 0.99, 1 - above / height, wspace=0.3)
+    caption_text = figure.text(0.01, 1 - 0.06 / height, "\n".join(lines), va="top")
+    for text in caption_text, *_add_legend(figure, legend, columns):
+        # Without parse_math=False, a user's name with two dollar signs would become a formula.
+        text.set(color=INK, fontsize=FONT_SIZE, parse_math=False)
+    return figure
+
+
+def _add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]], columns: int) -> list[Text]:
+    keys = [key for key, _ in entries]
+    labels = [textwrap.shorten(label, _CHARACTERS_PER_LINE - 15) for _, label in entries]
+    legend = figure.legend(
+        keys, labels, loc="lower center", ncols=columns, frameon=False, handlelength=2.8
+    )
+    return legend.get_texts()
+
+
+def to_svg(figure: Figure, description: str) -> str:
+    """The figure as inline SVG that fits its container and takes the page's text colour.
+
+    >>> to_svg(Figure(), "An empty plot")
+    '<svg role="img" aria-label="An empty plot" ...</svg>...'
+    """
+    document = io.StringIO()
+    figure.savefig(document, format="svg", transparent=True)
+    svg = document.getvalue()
+    # Inside a page, matplotlib's style sheet would apply to every other drawing too.
+    svg = re.sub(r"<(style|metadata)\b.*?</\1>", "", svg, flags=re.DOTALL)
+    style = "display: block; max-width: 100%; height: auto; stroke-linejoin: round"
+    opening = f'<svg role="img" aria-label="{html.escape(description)}" style="{style}"'
+    return opening + svg.partition("<svg")[2].replace(INK, "currentColor")

@@ -1,0 +1,79 @@
+"""One look for every plot: a store's colour, a variant's marker, and axes with units."""
+
+import math
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
+
+# Text and axes. In a widget this colour is swapped for the theme's, so use it for nothing else.
+INK = "#212122"
+FONT_SIZE = 11
+
+# Okabe and Ito's palette for colour-blind readers. Grey stands in for its yellow, lost on white.
+STORE_COLOURS = {
+    "auto": INK,
+    "serial": "#8f8f8f",
+    "concurrent": "#cc79a7",
+    "cached": "#e69f00",
+    "phoenix": "#d55e00",
+    "hash": "#0072b2",
+    "partitioned": "#56b4e9",
+    "dense": "#009e73",
+}
+_SPARE_COLOURS = ("#aa4499", "#999933", "#8877dd", "#44aa99")
+
+# Seven markers and four dashes share no factor, so 28 variants pass before a pair repeats.
+_MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+_DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)))
+
+
+def store_colour(name: str) -> str:
+    """The colour of a store in every plot. A user's own store gets one from its name.
+
+    >>> store_colour("hash")
+    '#0072b2'
+    """
+    spare = _SPARE_COLOURS[zlib.crc32(name.encode()) % len(_SPARE_COLOURS)]
+    return STORE_COLOURS.get(name, spare)
+
+
+def variant_style(number: int) -> dict[str, Any]:
+    """The marker and dash that tell apart curves of one colour, such as bucket sizes.
+
+    >>> variant_style(1)
+    {'marker': 's', 'linestyle': '--'}
+    """
+    return {
+        "marker": _MARKERS[number % len(_MARKERS)],
+        "linestyle": _DASHES[number % len(_DASHES)],
+    }
+
+
+def style_axes(axes: Axes, title: str) -> None:
+    """Give a panel its title, a faint grid, and only colours that follow the theme."""
+    axes.set_title(title, loc="left", color=INK, fontsize=FONT_SIZE + 1, fontweight="bold")
+    axes.set_facecolor("none")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(INK)
+    axes.tick_params(colors=INK, labelsize=FONT_SIZE)
+    axes.grid(axis="y", color=INK, alpha=0.12)
+
+
+def scale_to(axes: Axes, values: Sequence[float], unit: str) -> None:
+    """Fit the y axis to `values`: from zero, or by powers of ten if they lie far apart."""
+    positive = [value for value in values if value > 0]
+    if not positive:
+        axes.set_yticks([])
+        return
+    low, high = min(positive), max(positive)
+    if high > 20 * low:
+        axes.set_yscale("log")
+        axes.set_ylim(10 ** math.floor(math.log10(low / 1.2)), 2 * high)
+        axes.yaxis.set_minor_locator(NullLocator())
+    else:
+        axes.set_ylim(0, 1.1 * high)
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(EngFormatter(unit))
