@@ -16,7 +16,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
-from operator import length_hint
 from typing import Any
 
 from mrskel.runtime import threads
@@ -26,7 +25,6 @@ from mrskel.runtime.requests import All, Plan
 from mrskel.runtime.run import Run
 from mrskel.runtime.strands import Siblings, Strand
 
-MAX_DEPTH = 10_000
 BATCH = 64  # siblings made ready at once; they are still taken singly, which keeps the balance
 
 current_run: ContextVar[Run | None] = ContextVar("current_run", default=None)
@@ -42,7 +40,7 @@ class Scheduler:
         self.parts_known = self.parts_ended = 0
         self._recorder = Recorder() if traced else None
         self._lock = threading.RLock()
-        self._root = Siblings(None, [plan])
+        self._root = Siblings(None, All([plan]))
         self._forks = {self._root: None}  # that may have children left to start, oldest first
         self._absent = list(reversed(range(run.workers)))  # the workers not now at work
         self._context = copy_context()  # so that np.errstate and the like reach the workers
@@ -71,26 +69,20 @@ class Scheduler:
 
     def _step(self, strand: Strand, worker: int) -> Strand | None:
         """Take `strand` as far as it goes, and give the strand to go on with."""
+        children = None
         try:
-            if request := strand.advance(self.run, self._recorder, worker):
-                return self._fork(strand, request, worker)
+            children = strand.advance(self.run, self._recorder, worker)
         except BaseException as error:
             self._fail(strand, error)
+        if children:
+            return self._fork(children)
         if self.run.stopped:
             self._close(strand)
         return self._end(strand)
 
-    def _fork(self, parent: Strand, request: All, worker: int) -> Strand | None:
-        if parent.siblings.depth >= MAX_DEPTH:
-            raise RecursionError(
-                f"The input was divided to a depth of more than {MAX_DEPTH:,}. Does the split "
-                "make its parts smaller, and does the condition ever turn false?"
-            )
-        if self._recorder:
-            parent.gather_after(self._recorder, worker)
-        children = Siblings(parent, request.plans)
+    def _fork(self, children: Siblings) -> Strand | None:
         with self._lock:
-            self.parts_known += request.count or length_hint(request.plans)
+            self.parts_known += children.expected
             if not self._draw(children):
                 return children.wake_parent()
             self._forks[children] = None
@@ -98,13 +90,16 @@ class Scheduler:
 
     def _end(self, strand: Strand) -> Strand | None:
         siblings = strand.siblings
-        following = self._take(siblings)  # first, so that none unfinished means none to come
+        siblings.last_tasks.extend(strand.after)
+        self.parts_ended += 1  # without the lock: only the progress bar reads it
+        if following := self._take(siblings):
+            # Its end will report ours too. A lock per tiny part would have workers queueing.
+            following.reports += strand.reports
+            return following
         with self._lock:
-            self.parts_ended += 1
-            siblings.last_tasks += strand.after
-            siblings.unfinished -= 1
+            siblings.unfinished -= strand.reports
             if siblings.unfinished:
-                return following
+                return None
             self._forks.pop(siblings, None)
         return siblings.wake_parent()
 
@@ -127,7 +122,7 @@ class Scheduler:
                 drawn = siblings.draw(max(BATCH, self.run.workers))
             for _ in range(min(drawn - 1, len(self._absent))):
                 self._call_in_worker()
-        except BaseException as error:
+        except Exception as error:
             self._fail(siblings.parent, error)
         return drawn
 

@@ -9,8 +9,9 @@ A strand belongs to one worker at a time, so it needs no lock.
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
+from operator import length_hint
 from typing import Any
 
 from mrskel.runtime.recorder import Recorder
@@ -18,11 +19,13 @@ from mrskel.runtime.requests import All, Call, Label, Plan, muscle_name
 from mrskel.runtime.run import Run
 from mrskel.runtime.trace import Task
 
+MAX_DEPTH = 10_000
+
 
 class Strand:
     """A plan and how far it has got."""
 
-    __slots__ = ("after", "answer", "calling", "index", "phase", "plan", "siblings")
+    __slots__ = ("after", "answer", "calling", "index", "phase", "plan", "reports", "siblings")
 
     def __init__(self, plan: Plan[Any], siblings: "Siblings", index: int) -> None:
         self.plan = plan
@@ -32,9 +35,10 @@ class Strand:
         self.after = siblings.after  # the tasks that our next task waits for, when tracing
         self.answer: Any = None  # to the request at which the plan stands
         self.calling: object = None  # the muscle now running, which an error should name
+        self.reports = 1  # how many siblings' ends, ours included, we must report
 
-    def advance(self, run: Run, recorder: Recorder | None, worker: int) -> All | None:
-        """Serve requests until the plan forks (giving that request), ends, or the run stops."""
+    def advance(self, run: Run, recorder: Recorder | None, worker: int) -> "Siblings | None":
+        """Serve requests until the plan forks (giving its children), ends, or the run stops."""
         send = self.plan.send
         answer, self.answer = self.answer, None
         while not run.stopped:
@@ -48,18 +52,12 @@ class Strand:
             elif isinstance(request, Call):
                 answer = self._call(request, run)
             elif isinstance(request, All):
-                return request
+                return self._fork(request, recorder, worker)
             elif isinstance(request, Label):
                 answer, self.phase = self.phase, request.phase
             else:
                 raise TypeError(f"A plan must yield Call, All or Label, not {request!r}")
         return None
-
-    def gather_after(self, recorder: Recorder, worker: int) -> None:
-        """Stand one empty task for all we wait for: n tasks before m then need n + m edges."""
-        if len(self.after) > 1:
-            now = recorder.now()
-            self.after = (recorder.add(Task("join", self.phase, worker, now, now, self.after)),)
 
     def lineage(self) -> Iterator["Strand"]:
         """This strand, its parent, and so on up to the root."""
@@ -67,6 +65,18 @@ class Strand:
         while strand is not None:
             yield strand
             strand = strand.siblings.parent
+
+    def _fork(self, request: All, recorder: Recorder | None, worker: int) -> "Siblings":
+        if self.siblings.depth >= MAX_DEPTH:
+            raise RecursionError(
+                f"The input was divided to a depth of more than {MAX_DEPTH:,}. Does the split "
+                "make its parts smaller, and does the condition ever turn false?"
+            )
+        if recorder and len(self.after) > 1:
+            # With an empty task between them, n tasks before m need n + m edges, not n * m.
+            now = recorder.now()
+            self.after = (recorder.add(Task("join", self.phase, worker, now, now, self.after)),)
+        return Siblings(self, request)
 
     def _call(self, call: Call, run: Run) -> Any:
         self.calling = call.muscle
@@ -88,16 +98,17 @@ class Strand:
 class Siblings:
     """The children of one `All`. The root is an only child with no parent."""
 
-    def __init__(self, parent: Strand | None, plans: Iterable[Plan[Any]]) -> None:
+    def __init__(self, parent: Strand | None, request: All) -> None:
         self.parent = parent
         self.depth: int = parent.siblings.depth + 1 if parent else 0
         self.phase: str | None = parent.phase if parent else None
         self.after: tuple[int, ...] = parent.after if parent else ()
+        self.expected = request.count or length_hint(request.plans)
         self.ready: deque[Strand] = deque()  # drawn, but not yet started
-        self.unfinished = 0  # drawn, but not yet ended
+        self.unfinished = 0  # drawn, but not yet reported as ended
         self.results: list[Any] = []
         self.last_tasks: list[int] = []
-        self._plans = iter(plans)
+        self._plans = iter(request.plans)
 
     def draw(self, most: int) -> int:
         """Make the next few plans ready, and say how many. Call under the scheduler's lock."""
