@@ -1,0 +1,96 @@
+"""Randomly nested programs, against a recursive interpreter that shares no code with them."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mrskel.skeletons import DaC, Farm, For, Fork, If, Map, Phase, Pipe, Seq, While
+
+
+def is_odd(x):
+    return x % 2 == 1
+
+
+def some_parts(x):
+    return [x + i for i in range(x % 4)]
+
+
+def two_parts(x):
+    return [x, x + 7]
+
+
+def is_large(x):
+    return x > 30
+
+
+def smaller_parts(x):
+    return [x // 2, x // 3]
+
+
+def ordered_digest(results):
+    return sum(i * result for i, result in enumerate(results, start=2)) % 101
+
+
+def affine(k):
+    return lambda x: (3 * x + k) % 101
+
+
+def build(tree):
+    match tree:
+        case int(k):
+            return Seq(affine(k))
+        case "pipe", a, b:
+            return Pipe(build(a), build(b))
+        case "farm", a, _:
+            return Farm(Phase("farmed", build(a)))
+        case "if", a, b:
+            return If(is_odd, build(a), build(b))
+        case "for", a, _:
+            return For(2, build(a))
+        case "while", a, _:
+            step = Fork(lambda x: [x, x], [abs, build(a)], lambda r: r[0] // 2 - r[1] % 2)
+            return While(is_large, step)
+        case "map", a, _:
+            return Map(some_parts, build(a), ordered_digest)
+        case "fork", a, b:
+            return Fork(two_parts, [build(a), build(b)], ordered_digest)
+        case "dac", a, _:
+            return DaC(is_large, smaller_parts, build(a), ordered_digest)
+
+
+def interpret(tree, x):
+    match tree:
+        case int(k):
+            return affine(k)(x)
+        case "pipe", a, b:
+            return interpret(b, interpret(a, x))
+        case "farm", a, _:
+            return interpret(a, x)
+        case "if", a, b:
+            return interpret(a if is_odd(x) else b, x)
+        case "for", a, _:
+            return interpret(a, interpret(a, x))
+        case "while", a, _:
+            return interpret(tree, x // 2 - interpret(a, x) % 2) if is_large(x) else x
+        case "map", a, _:
+            return ordered_digest([interpret(a, part) for part in some_parts(x)])
+        case "fork", a, b:
+            return ordered_digest(map(interpret, [a, b], two_parts(x)))
+        case "dac", a, _:
+            results = (interpret(tree, part) for part in smaller_parts(x))
+            return ordered_digest(results) if is_large(x) else interpret(a, x)
+
+
+KINDS = st.sampled_from(["pipe", "farm", "if", "for", "while", "map", "fork", "dac"])
+TREES = st.recursive(st.integers(0, 9), lambda inner: st.tuples(KINDS, inner, inner), max_leaves=12)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(TREES, st.integers(0, 100), st.integers(1, 5))
+def test_any_nesting_agrees_with_the_interpreter(tree, x, workers):
+    program, expected = build(tree), interpret(tree, x)
+    alone = program.trace(x, backend="sequential")
+    together = program.trace(x, workers=workers)
+    assert program.run(x, workers=workers) == alone.result == together.result == expected
+    assert len(together.tasks) == len(alone.tasks)
+    for task in together.tasks:
+        assert all(together.tasks[earlier].end <= task.start for earlier in task.after)
