@@ -52,7 +52,7 @@ def _field_names(value: Any) -> list[str]:
     """The attributes of a dataclass, or of an object whose == knows only identity."""
     if dataclasses.is_dataclass(value):
         return [field.name for field in dataclasses.fields(value) if field.compare]
-    if type(value).__eq__ is object.__eq__:
+    if not any("__eq__" in vars(cls) for cls in type(value).__mro__[:-1]):
         return list(getattr(value, "__dict__", None) or getattr(value, "__slots__", ()))
     return []
 

@@ -41,6 +41,8 @@ def _style(setting: Configuration, variants: list[Configuration]) -> dict[str, A
     variant = _variant(setting)
     return {
         "color": store_colour(_store_name(setting)),
+        "linewidth": 2,
+        "markersize": 7,
         **variant_style(variants.index(variant) if variant else 0),
     }
 

@@ -7,6 +7,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -15,8 +16,8 @@ from mrskel.plots.style import FONT_SIZE, INK
 
 # Sizes are in inches, and fixed: automatic layout is too slow for a live plot, and jumps about.
 _WIDTH, _PANEL_HEIGHT, _LINE_HEIGHT = 10.0, 2.4, 0.24
-_CHARACTERS_PER_LINE = 115
-_CHARACTERS_PER_LEGEND_KEY = 8
+_CHARACTERS_PER_LINE = 95
+_CHARACTERS_PER_LEGEND_KEY = 7
 
 
 class NotebookFigure(Figure):
@@ -36,18 +37,26 @@ def framed_figure(caption: str, legend: Sequence[tuple[Artist, str]]) -> Figure:
     []
     """
     lines = textwrap.wrap(caption, _CHARACTERS_PER_LINE)
-    longest = max(len(label) for _, label in legend) + _CHARACTERS_PER_LEGEND_KEY
-    columns = max(1, _CHARACTERS_PER_LINE // longest)
+    columns = _columns_that_fit([label for _, label in legend])
     above = 0.45 + _LINE_HEIGHT * len(lines)
     below = 0.7 + _LINE_HEIGHT * math.ceil(len(legend) / columns)
     height = above + _PANEL_HEIGHT + below
-    figure = NotebookFigure(figsize=(_WIDTH, height), facecolor="white", layout="none")
-    figure.subplots_adjust(0.06, below / height, 0.99, 1 - above / height, wspace=0.3)
+    figure = NotebookFigure(figsize=(_WIDTH, height), facecolor="white")
+    figure.set_layout_engine("none")
+    figure.subplots_adjust(0.06, below / height, 0.99, 1 - above / height, wspace=0.36)
     caption_text = figure.text(0.01, 1 - 0.06 / height, "\n".join(lines), va="top")
     for text in caption_text, *_add_legend(figure, legend, columns):
         # Without parse_math=False, a user's name with two dollar signs would become a formula.
         text.set(color=INK, fontsize=FONT_SIZE, parse_math=False)
     return figure
+
+
+def _columns_that_fit(labels: Sequence[str]) -> int:
+    widths = [len(label) + _CHARACTERS_PER_LEGEND_KEY for label in labels]
+    for columns in range(len(labels), 1, -1):
+        if sum(map(max, np.array_split(widths, columns))) <= _CHARACTERS_PER_LINE:
+            return columns
+    return 1
 
 
 def _add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]], columns: int) -> list[Text]:
