@@ -1,5 +1,43 @@
 """Algorithmic skeletons and shared-memory MapReduce."""
 
-from mrskel import shipped
+from mrskel import datasets, shipped
+from mrskel.inputs import Shared, Text, lines, read_image, read_text, words
+from mrskel.mapreduce import Emit, MapReduce, Result
+from mrskel.measure import Sweep, sweep
+from mrskel.native import CompileError, jit
+from mrskel.runtime import Trace
+from mrskel.skeletons import DaC, Farm, For, Fork, If, Map, Pipe, Seq, Skeleton, While
+
+# isort: split
+from mrskel import apps  # last, since applications use all of the above
 
 shipped.link_checkout_folders()
+
+__all__ = [
+    "CompileError",
+    "DaC",
+    "Emit",
+    "Farm",
+    "For",
+    "Fork",
+    "If",
+    "Map",
+    "MapReduce",
+    "Pipe",
+    "Result",
+    "Seq",
+    "Shared",
+    "Skeleton",
+    "Sweep",
+    "Text",
+    "Trace",
+    "While",
+    "apps",
+    "datasets",
+    "jit",
+    "lines",
+    "read_image",
+    "read_text",
+    "sweep",
+    "words",
+]

@@ -1,11 +1,97 @@
-"""Documents in memory."""
+"""Documents in memory, and the two ways to walk through a chunk of them."""
 
-from collections.abc import Iterable
+import functools
+import re
+import reprlib
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from mrskel.native import Array
+from mrskel.native.iterators import compile_text_loops
+from mrskel.native.letters import split_words
+from mrskel.native.strings import locate
+
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Text:
-    """One document or several."""
+    """One document or several. A chunk never spans two, and its `document` numbers it.
+
+    >>> import mrskel as ms
+    >>> ms.Text(["To be,", "or not"])
+    Text(2 documents, 12 characters)
+    """
 
     def __init__(self, documents: str | Iterable[str], names: Iterable[str] | None = None) -> None:
-        self.documents = (documents,) if isinstance(documents, str) else tuple(documents)
-        self.names = tuple(map(str, range(len(self.documents))) if names is None else names)
+        self._documents = (documents,) if isinstance(documents, str) else tuple(documents)
+        for each in self._documents:
+            if not isinstance(each, str):
+                raise TypeError(f"A document must be a str, not {reprlib.repr(each)}")
+        self.names = tuple(map(str, range(len(self._documents))) if names is None else names)
+        if len(self.names) != len(self._documents):
+            raise ValueError(f"{len(self.names)} names for {len(self._documents)} documents")
+
+    @property
+    def documents(self) -> tuple[str, ...]:
+        return self._documents
+
+    @functools.cached_property
+    def lengths(self) -> Array:
+        """Each document's number of characters."""
+        return np.fromiter(map(len, self._documents), np.int64, len(self._documents))
+
+    @functools.cached_property
+    def locations(self) -> Array:
+        """Where compiled code finds each document, as rows of address and character width."""
+        return np.array(list(map(locate, self._documents)), np.int64).reshape(-1, 2)
+
+    def __str__(self) -> str:
+        return "\n".join(self._documents)
+
+    def __repr__(self) -> str:
+        count = len(self._documents)
+        return f"Text({count:,} document{'s' * (count != 1)}, {self.lengths.sum():,} characters)"
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Text, (self._documents, self.names)  # a copy has other addresses
+
+
+class Chunk(str):
+    """What a plain mapper gets of a text: a `str` that knows its `document`."""
+
+    document: int
+    whole_lines: str  # differs from the chunk itself where a very long line was cut
+
+
+def words(text: str) -> Iterator[str]:
+    """The words of a text or a line, in lower case. Compiled code can loop over them too.
+
+    A word is a run of Unicode letters, marks and numbers, with single apostrophes inside.
+
+    >>> import mrskel as ms
+    >>> list(ms.words("It’s a TRUTH, 'universally'..."))
+    ["it's", 'a', 'truth', 'universally']
+    """
+    return iter(split_words(_as_string(text)))
+
+
+def lines(text: str) -> Iterator[str]:
+    """The lines of a text, without their ends (LF, CRLF or CR). Also for compiled code.
+
+    >>> import mrskel as ms
+    >>> list(ms.lines("one\\r\\n\\ntwo\\n"))
+    ['one', '', 'two']
+    """
+    whole = text.whole_lines if isinstance(text, Chunk) else _as_string(text)
+    found = _LINE_END.split(whole) if "\r" in whole else whole.split("\n")
+    return iter(found if found[-1] else found[:-1])
+
+
+def _as_string(text: str | Text) -> str:
+    if not isinstance(text, str | Text):
+        raise TypeError(f"Words and lines are read from text, not from {reprlib.repr(text)}")
+    return text if isinstance(text, str) else str(text)
+
+
+compile_text_loops(words, lines)

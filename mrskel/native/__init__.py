@@ -1,1 +1,31 @@
-"""numba building blocks: the only home of intrinsics, addresses and atomics."""
+"""numba building blocks: the only home of intrinsics, addresses and atomics.
+
+compiler, cache, clock        how the engine's own functions are compiled, kept and timed
+structs, bits, vectors        objects shared with compiled code; single instructions
+pairs, codec, table           pairs as rows of lanes, and the hash table over them
+letters, tokeniser, lexicon   from text to words of two lanes
+strings, words, iterators     text as a user's compiled code sees it
+muscles, capture, arguments, errors  a user's function, compiled
+probe, emit, mappers, reducers       that function, joined to the engine
+"""
+
+from mrskel.native.compiler import inline, kernel
+from mrskel.native.errors import CompileError
+from mrskel.native.muscles import Frozen, Jit, jit
+from mrskel.native.pairs import Layout
+from mrskel.native.structs import Array, Struct
+from mrskel.native.table import Lanes, Table
+
+__all__ = [
+    "Array",
+    "CompileError",
+    "Frozen",
+    "Jit",
+    "Lanes",
+    "Layout",
+    "Struct",
+    "Table",
+    "inline",
+    "jit",
+    "kernel",
+]

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from mrskel.native import Jit
 from mrskel.runtime.options import Options
 from mrskel.runtime.requests import Muscle
 
@@ -62,12 +63,7 @@ class Run:
 
     def frozen(self, muscle: Muscle) -> Muscle:
         """What to call for `muscle`: a compiled one captures its globals once per run."""
-        freeze = getattr(muscle, "freeze", None)
-        if freeze is None:
-            return muscle
-        # The memo holds the muscle too, or another object could take over its id.
-        frozen: Muscle = self.shared((Run.frozen, id(muscle)), lambda: (freeze(), muscle))[0]
-        return frozen
+        return self.shared(muscle, muscle.freeze) if isinstance(muscle, Jit) else muscle
 
     def check(self) -> None:
         """Raise `Cancelled` if the run has stopped. Long muscles call this now and then."""

@@ -1,0 +1,131 @@
+"""Cut a MapReduce's input into chunks. A chunk is the tuple of the mapper's arguments."""
+
+import reprlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from mrskel.inputs.text import Text
+from mrskel.inputs.text_cuts import Passage, cut_text
+from mrskel.native.arguments import as_argument, as_sequence
+from mrskel.native.mappers import Spans
+
+Arguments: TypeAlias = tuple[Any, ...]
+
+# The default count depends on the input alone. A chunk should be worth a task, and short
+# enough for a cancelled run to stop soon; and there should be enough to balance many cores.
+_SMALL_BYTES, _LARGE_BYTES, _ENOUGH_CHUNKS = 2**16, 2**22, 64
+_LEAST_RECORD_CHUNKS = 8  # a record may stand for any amount of work
+
+
+@dataclass(frozen=True)
+class Shared:
+    """A part of the input that every chunk gets whole.
+
+    >>> import mrskel as ms
+    >>> def above(numbers, limit, emit):
+    ...     for number in numbers:
+    ...         emit(number > limit, 1)
+    >>> dict(ms.MapReduce(above, "sum").run(([1, 5, 9], ms.Shared(4))))
+    {False: 1, True: 2}
+    """
+
+    value: Any
+
+
+def cut(x: Any, count: int | None, for_compiled: bool) -> list[Arguments]:
+    """At most `count` chunks of `x`."""
+    parts = [_as_part(each, for_compiled) for each in (x if isinstance(x, tuple) else (x,))]
+    whole = [each for each in parts if not isinstance(each, Shared)]
+    if not whole:
+        raise ValueError("The input has nothing to cut: all of it is Shared")
+    if any(isinstance(each, Text) for each in whole):
+        pieces: list[Any] = _cut_the_text(whole, count)
+    else:
+        pieces = _cut_the_records(whole, count)
+    return [tuple(_share_of(part, piece) for part in parts) for piece in pieces]
+
+
+def as_chunk(piece: Any, unpack: bool, for_compiled: bool) -> Arguments:
+    """A piece that the user's own `split` gave."""
+    parts = piece if unpack and isinstance(piece, tuple) else (piece,)
+    chunk = [each.value if isinstance(each, Shared) else each for each in parts]
+    if isinstance(chunk[0], Text) or (isinstance(chunk[0], str) and not unpack):
+        (chunk[0],) = cut_text(_as_part(chunk[0], for_compiled), 1) or cut_text(Text(""), 1)
+    return tuple(_compilable(each) if for_compiled else each for each in chunk)
+
+
+def plain_calls(chunk: Arguments) -> Iterator[Arguments]:
+    """The arguments of each call that a plain mapper gets for a chunk."""
+    passage = next((each for each in chunk if isinstance(each, Passage)), None)
+    for text in passage.chunks() if passage else [None]:
+        yield tuple(text if isinstance(each, Passage) else each for each in chunk)
+
+
+def compiled_call(chunk: Arguments, sample: bool = False) -> Arguments:
+    """The arguments that a compiled mapper gets for a chunk, or a cheap `sample` of their types."""
+    return tuple(_compiled(each, sample) for each in chunk)
+
+
+def _compiled(part: Any, sample: bool) -> Any:
+    if isinstance(part, Passage):
+        return Spans if sample else part.compiled()
+    return as_argument(part[:2] if sample and isinstance(part, range) else part)
+
+
+def _as_part(part: Any, for_compiled: bool) -> Any:
+    if isinstance(part, Shared):
+        return Shared(_compilable(part.value)) if for_compiled else part
+    if isinstance(part, str):
+        return Text(part)
+    if isinstance(part, list) and for_compiled:
+        return as_sequence(part)  # as a whole, so that all its chunks have one type
+    if isinstance(part, np.ndarray) and part.ndim:
+        return as_argument(part) if for_compiled else part
+    if isinstance(part, Text | list | range):
+        return part
+    raise TypeError(
+        f"MapReduce cannot cut {reprlib.repr(part)}. Give text, an array, a list, a range or a "
+        "tuple of those; wrap what every chunk needs whole in ms.Shared; or give split=."
+    )
+
+
+def _compilable(value: Any) -> Any:
+    if isinstance(value, Text):
+        return str(value)
+    if isinstance(value, range | Passage):
+        return value
+    return as_argument(as_sequence(value) if isinstance(value, list) else value)
+
+
+def _cut_the_text(parts: list[Any], count: int | None) -> list[Passage]:
+    if len(parts) > 1:
+        raise ValueError("Text cannot be cut together with other input. Wrap the rest in ms.Shared")
+    return cut_text(parts[0], count or _default_count(int(parts[0].lengths.sum())))
+
+
+def _cut_the_records(parts: list[Any], count: int | None) -> list[slice]:
+    records = len(parts[0])
+    if any(len(each) != records for each in parts):
+        lengths = ", ".join(str(len(each)) for each in parts)
+        raise ValueError(
+            f"Parts that are cut together need equal lengths, not {lengths}. "
+            "Wrap what every chunk needs whole in ms.Shared."
+        )
+    size = sum(getattr(each, "nbytes", 8 * records) for each in parts)
+    count = min(records, count or max(_LEAST_RECORD_CHUNKS, _default_count(size)))
+    bounds = [records * i // count for i in range(count + 1)] if count else []
+    return [slice(start, stop) for start, stop in pairwise(bounds)]
+
+
+def _default_count(size: int) -> int:
+    return max(1, min(size // _SMALL_BYTES, _ENOUGH_CHUNKS), size // _LARGE_BYTES)
+
+
+def _share_of(part: Any, piece: Passage | slice) -> Any:
+    if isinstance(part, Shared):
+        return part.value
+    return piece if isinstance(part, Text) else part[piece]

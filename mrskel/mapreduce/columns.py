@@ -1,0 +1,158 @@
+"""A result's keys or values. They stay in arrays until someone asks for Python objects."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from mrskel.mapreduce.ordering import order_of_lanes, order_of_objects
+from mrskel.native import Array
+from mrskel.native.codec import Kind, is_array, is_tuple, lane_count, leaves
+from mrskel.native.lexicon import Lexicon, may_spell, spell
+from mrskel.native.words import WORD
+
+Rows = Array | slice
+ALL = slice(None)
+
+
+class Column(ABC):
+    """Each method works on the given rows, in their order."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def objects(self, rows: Rows = ALL) -> list[Any]: ...
+
+    def arrays(self, rows: Rows = ALL) -> list[Array]:
+        """One array, or one for each part of a tuple."""
+        objects = self.objects(rows)
+        return [np.fromiter(objects, object, len(objects))]
+
+    def order(self, rows: Rows = ALL) -> Array:
+        """The permutation of these rows that sorts them."""
+        return order_of_objects(self.objects(rows))
+
+    def numbers(self) -> Array | None:
+        """The column as one array, if it is of single numbers."""
+        return None
+
+    def candidates(self, key: Any) -> Rows:
+        """Rows among which `key` is, if it is anywhere."""
+        return ALL
+
+
+class ObjectColumn(Column):
+    def __init__(self, items: list[Any]) -> None:
+        self.items = items
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def objects(self, rows: Rows = ALL) -> list[Any]:
+        return (
+            self.items[rows] if isinstance(rows, slice) else [self.items[i] for i in rows.tolist()]
+        )
+
+
+class LaneColumn(Column):
+    def __init__(self, kind: Kind, parts: list[Array], lexicons: Sequence[Lexicon]) -> None:
+        self.kind, self.parts, self.lexicons = kind, parts, lexicons
+
+    def __len__(self) -> int:
+        return sum(map(len, self.parts))
+
+    @property
+    def lanes(self) -> Array:
+        if len(parts := self.parts) > 1:
+            parts = self.parts = [np.concatenate(parts)]
+        return parts[0]
+
+    def _leaves(self, rows: Rows) -> Iterator[tuple[Kind, Array]]:
+        """Each number as an array of its own type, and each word as its two lanes."""
+        lanes, at = self.lanes[rows], 0
+        if is_array(self.kind):
+            yield self.kind.dtype, np.array(lanes).view(str(self.kind.dtype))
+            return
+        for leaf in leaves(self.kind):
+            if leaf == WORD:
+                yield leaf, lanes[:, at : at + 2]
+            else:
+                yield (
+                    leaf,
+                    lanes[:, at] != 0 if str(leaf) == "bool" else lanes[:, at].view(str(leaf)),
+                )
+            at += lane_count(leaf)
+
+    def objects(self, rows: Rows = ALL) -> list[Any]:
+        lists = (self._as_list(*leaf) for leaf in self._leaves(rows))
+        return _zipped(self.kind, lists)
+
+    def _as_list(self, leaf: Kind, array: Array) -> list[Any]:
+        if leaf == WORD:
+            return spell(array, self.lexicons)
+        if array.ndim == 2:
+            return list(array)
+        if array.dtype.kind == "f" and np.isnan(array).any():  # one NaN, as a dict needs
+            return [math.nan if each != each else each for each in array.tolist()]
+        return array.tolist()  # type: ignore[no-any-return]
+
+    def arrays(self, rows: Rows = ALL) -> list[Array]:
+        return [
+            np.array(spell(array, self.lexicons), object) if leaf == WORD else np.array(array)
+            for leaf, array in self._leaves(rows)
+        ]
+
+    def order(self, rows: Rows = ALL) -> Array:
+        return order_of_lanes([array for _, array in self._leaves(rows)], self.lexicons)
+
+    def numbers(self) -> Array | None:
+        is_number = not (is_array(self.kind) or is_tuple(self.kind) or self.kind == WORD)
+        return next(self._leaves(ALL))[1] if is_number else None
+
+    def candidates(self, key: Any) -> Rows:
+        leaf, array = next(self._leaves(ALL))
+        while isinstance(key, tuple) and key:
+            key = key[0]
+        if leaf == WORD:
+            return np.flatnonzero(may_spell(array, key) if isinstance(key, str) else False)
+        if isinstance(key, float) and math.isnan(key):
+            return np.flatnonzero(array != array)
+        is_number = isinstance(key, int | float) and abs(key) < 2**64 or isinstance(key, float)
+        return np.flatnonzero(array == key) if is_number else ALL
+
+
+def _zipped(kind: Kind, lists: Iterator[list[Any]]) -> list[Any]:
+    if is_tuple(kind):
+        return list(zip(*[_zipped(part, lists) for part in kind], strict=True))
+    return next(lists)
+
+
+class ListColumn(Column):
+    """A list of items in each row, or an array of them."""
+
+    def __init__(self, items: LaneColumn, sizes: list[Array], as_arrays: bool = False) -> None:
+        self.items, self.sizes, self.as_arrays = items, sizes, as_arrays
+
+    def __len__(self) -> int:
+        return sum(map(len, self.sizes))
+
+    @cached_property
+    def starts(self) -> Array:
+        return np.cumsum(np.concatenate([[0], *self.sizes]))
+
+    def _item_rows(self, rows: Rows) -> tuple[Array, Array]:
+        """The rows of these rows' items, and where each row's begin among them."""
+        starts = self.starts[:-1][rows]
+        sizes = self.starts[1:][rows] - starts
+        bounds = np.cumsum(np.concatenate([[0], sizes]))
+        return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1]), bounds
+
+    def objects(self, rows: Rows = ALL) -> list[Any]:
+        item_rows, bounds = self._item_rows(rows)
+        items = self.items.arrays(item_rows)[0] if self.as_arrays else self.items.objects(item_rows)
+        return [items[start:stop] for start, stop in pairwise(bounds.tolist())]

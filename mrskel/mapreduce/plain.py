@@ -1,0 +1,145 @@
+"""The stock muscles of a MapReduce whose mapper is plain Python: the thesis's simplest form.
+
+Each chunk's pairs go into a dict of lists, one thread joins the dicts, and reducers share the
+keys. Read this file first: `compiled.py` gives the same results, faster.
+"""
+
+import contextlib
+import copy
+import functools
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from mrskel.inputs.cutting import Arguments, plain_calls
+from mrskel.mapreduce.columns import ObjectColumn
+from mrskel.mapreduce.laws import Samples
+from mrskel.mapreduce.program import Program
+from mrskel.mapreduce.result import Result
+from mrskel.mapreduce.seeds import chunk_seed, seeded_python
+from mrskel.mapreduce.values import Values, canonical, divided, extreme, total, widened
+from mrskel.native import Jit
+from mrskel.runtime import Run
+from mrskel.skeletons import Phase, Skeleton
+from mrskel.stores.contract import key_outside
+
+Groups: TypeAlias = dict[Hashable, list[Any]]
+
+_REUSABLE = frozenset({np.ndarray, list, dict, set})  # a mapper may fill one again and again
+
+
+class PlainMuscles:
+    """One instance serves one MapReduce of one run."""
+
+    def __init__(self, program: Program, run: Run) -> None:
+        self.program, self.run = program, run
+        self.samples = Samples(program.combine)
+        self.reduction = PlainReduction(program, run, self.samples)
+
+    def split(self, x: Any) -> list[tuple[int, Arguments]]:
+        return list(enumerate(self.program.chunks(x, self.run.options)))
+
+    def map(self, numbered: tuple[int, Arguments]) -> Groups:
+        (number, chunk), seed = numbered, self.run.options.seed
+        groups: Groups = {}
+        emit, returned = self._emitter(groups), None
+        with contextlib.nullcontext() if seed is None else seeded_python(chunk_seed(seed, number)):
+            for arguments in plain_calls(chunk):
+                returned = self.program.mapper(*arguments, emit)
+        if returned is not None and not groups and _looks_like_pairs(returned):
+            raise TypeError(
+                "What a mapper returns is not used. Call emit(key, value) for each pair"
+            )
+        self.run.count("pairs", sum(map(len, groups.values())))
+        return {key: self.reduction.shortened(values) for key, values in groups.items()}
+
+    def _emitter(self, groups: Groups) -> Callable[[Any, Any], None]:
+        def emit(key: Any, value: Any) -> None:
+            values = groups.get(key)
+            if values is None:
+                values = groups.setdefault(self._checked(key), [])
+            values.append(copy.copy(value) if type(value) in _REUSABLE else value)
+
+        return emit
+
+    def _checked(self, key: Any) -> Hashable:
+        self.run.check()
+        key, keys = key if type(key) is str else canonical(key), self.program.keys
+        if keys is not None and not (isinstance(key, int) and key in keys):
+            raise key_outside(key, self.program.key_range)
+        return key  # type: ignore[no-any-return]
+
+    def collect(self, groups_of_chunks: list[Groups]) -> list[Groups]:
+        return groups_of_chunks
+
+    def storing(self) -> Skeleton:
+        return Phase("store", store)
+
+    def partition(self, groups: Groups) -> list[list[tuple[Hashable, list[Any]]]]:
+        self.run.count("distinct_keys", len(groups))
+        items, size = list(groups.items()), len(groups) // (4 * self.run.workers) + 1
+        return [items[start : start + size] for start in range(0, len(items), size)]
+
+    def reduce(self, items: list[tuple[Hashable, list[Any]]]) -> dict[Hashable, Any]:
+        return {key: self.reduction.answer(key, values) for key, values in items}
+
+    def merge(self, parts: list[dict[Hashable, Any]]) -> Result:
+        self.samples.check()
+        keys = ObjectColumn([key for part in parts for key in part])
+        return Result(keys, ObjectColumn([value for part in parts for value in part.values()]))
+
+
+def store(groups_of_chunks: list[Groups]) -> Groups:
+    joined: Groups = {}
+    for groups in groups_of_chunks:
+        for key, values in groups.items():
+            joined.setdefault(key, []).extend(values)
+    return joined
+
+
+def _looks_like_pairs(returned: Any) -> bool:
+    """A lambda whose comprehension calls `emit` returns an empty list, and that is no mistake."""
+    return not hasattr(returned, "__len__") or len(returned) > 0
+
+
+class PlainReduction:
+    """What each form of `reduce` and `combine` means."""
+
+    def __init__(self, program: Program, run: Run, samples: Samples) -> None:
+        self.name, self.samples = program.fold_name, samples
+        self.combine: Any = program.combine and run.frozen(program.combine)
+        self.reducer: Any = program.reducer and run.frozen(program.reducer)
+        self.is_reducer_compiled = isinstance(program.reducer, Jit)
+
+    def shortened(self, values: list[Any]) -> list[Any]:
+        """Some of one key's values, folded into one if they can be."""
+        if self.name == "count":
+            return [len(values)]
+        values = widened(values)
+        if self.name == "mean":
+            return [(total(values), len(values))]
+        return [self._folded(values)] if self.name or self.combine else values
+
+    def answer(self, key: Any, values: list[Any]) -> Any:
+        """The result for a key, from its values or from what `shortened` made of them."""
+        if self.name or self.combine:
+            values = [self._folded(values)]
+        if self.reducer:
+            return self._reduced(key, values)
+        if self.name == "mean":
+            return divided(*values[0])
+        return values[0] if self.name or self.combine else values
+
+    def _folded(self, values: list[Any]) -> Any:
+        if self.combine:
+            self.samples.offer(values)
+            return functools.reduce(self.combine, values)
+        return extreme(self.name, values) if self.name in ("min", "max") else total(values)
+
+    def _reduced(self, key: Any, values: list[Any]) -> Any:
+        if not self.is_reducer_compiled:
+            answer = self.reducer(key, Values(values))
+            return list(answer) if type(answer) is Values else widened([answer])[0]
+        is_numeric = isinstance(values[0], int | float | np.ndarray)
+        return self.reducer(key, np.array(values) if is_numeric else values)

@@ -1,0 +1,28 @@
+"""Random numbers that depend on the seed and the chunk, never on the worker."""
+
+import random
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+_plain_generators = threading.RLock()
+
+
+def chunk_seed(seed: int, chunk: int) -> int:
+    return int(np.random.SeedSequence(seed, spawn_key=(chunk,)).generate_state(1)[0])
+
+
+@contextmanager
+def seeded_python(seed: int) -> Iterator[None]:
+    """Seed `random` and `np.random` for a plain mapper. Threads share them, so chunks take turns."""
+    with _plain_generators:
+        before = random.getstate(), np.random.get_state()  # noqa: NPY002
+        random.seed(seed)
+        np.random.seed(seed)  # noqa: NPY002
+        try:
+            yield
+        finally:
+            random.setstate(before[0])
+            np.random.set_state(before[1])  # noqa: NPY002

@@ -1,0 +1,117 @@
+"""Keys and values as plain Python handles them, with the meanings that compiled code gives."""
+
+import functools
+import math
+import operator
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+
+from mrskel.native import Array
+
+
+def canonical(key: Any) -> Hashable:
+    """One key for all that are equal: one NaN, which a dict finds by identity, and one zero."""
+    if isinstance(key, np.generic):
+        key = key.item()
+    if isinstance(key, float):
+        return math.nan if math.isnan(key) else key + 0.0
+    if isinstance(key, tuple):
+        parts = map(canonical, key)
+        return key._make(parts) if hasattr(key, "_make") else tuple(parts)  # type: ignore[no-any-return]
+    return key  # type: ignore[no-any-return]
+
+
+def widened(values: list[Any]) -> list[Any]:
+    """NumPy's narrow numbers as Python's, which do not wrap round, and its arrays in 64 bits."""
+    if {int, float, bool, str}.issuperset(map(type, values)):
+        return values
+    return list(map(_widened, values))
+
+
+def _widened(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.itemsize < 8:
+        return value.astype(np.float64 if value.dtype.kind == "f" else np.int64)
+    return tuple(map(_widened, value)) if type(value) is tuple else value
+
+
+def total(values: list[Any]) -> Any:
+    """The sum. Tuples and arrays are added item by item."""
+    first = values[0]
+    if isinstance(first, tuple):
+        return tuple(total(list(column)) for column in zip(*values, strict=True))
+    if isinstance(first, np.ndarray):
+        return _total_of_arrays(_stacked(values))
+    if isinstance(first, str):
+        raise TypeError(f"A sum or a mean needs numbers, but a value is {first[:40]!r}")
+    return sum(values) if isinstance(first, int | float) else functools.reduce(operator.add, values)
+
+
+def _total_of_arrays(rows: Array) -> Any:
+    if rows.dtype.kind not in "iu" or np.abs(rows, dtype=float).sum(axis=0).max(initial=0) < 2**62:
+        return rows.sum(axis=0)
+    return rows.sum(axis=0, dtype=object).astype(rows.dtype)  # exact, or an OverflowError
+
+
+def _stacked(arrays: list[Array]) -> Array:
+    if len(shapes := {each.shape for each in arrays}) > 1:
+        raise ValueError(f"Emitted arrays must have one length, not {sorted(shapes)[:2]}")
+    return np.array(arrays)
+
+
+def extreme(name: str, values: list[Any]) -> Any:
+    """The "min" or "max". Arrays are compared item by item, and a NaN wins."""
+    if isinstance(values[0], np.ndarray):
+        return getattr(_stacked(values), name)(axis=0)
+    if float in map(type, values) and any(value != value for value in values):
+        return math.nan
+    return min(values) if name == "min" else max(values)
+
+
+def divided(value: Any, count: int) -> Any:
+    return (
+        tuple(divided(each, count) for each in value) if isinstance(value, tuple) else value / count
+    )
+
+
+class Values(list[Any]):
+    """What a plain reducer gets: a list that also answers as a compiled reducer's array does.
+
+    So a reducer still works when its `@jit` is removed.
+
+    >>> values = Values([1, 2, 3])
+    >>> sorted(values), int((values**2).sum()), float(values.mean())
+    ([1, 2, 3], 14, 2.0)
+    """
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(np.array(self), name)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, tuple | np.ndarray):
+            return np.array(self)[index]
+        item = super().__getitem__(index)
+        return Values(item) if isinstance(index, slice) else item
+
+
+def _as_on_an_array(name: str) -> Callable[..., Any]:
+    def method(self: Values, *other: Any) -> Any:
+        if other and type(other[0]) is list and hasattr(list, name):
+            return getattr(list, name)(self, *other)
+        if name in ("__eq__", "__ne__") and not isinstance(other[0], int | float | np.number):
+            return getattr(list, name)(self, *other)
+        return getattr(np.array(self), name)(*other)
+
+    return method
+
+
+_ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow"]
+for _name in [*_ARITHMETIC, *(f"r{each}" for each in _ARITHMETIC[1:]), "neg", "abs", "matmul"]:
+    setattr(Values, f"__{_name}__", _as_on_an_array(f"__{_name}__"))
+for _name in ["lt", "le", "gt", "ge", "eq", "ne"]:
+    setattr(Values, f"__{_name}__", _as_on_an_array(f"__{_name}__"))

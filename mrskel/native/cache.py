@@ -1,0 +1,68 @@
+"""The engine's compiled kernels, kept on disk between processes.
+
+numba's own cache watches only the file that defines a function, and its index is not safe
+when several processes fill it at once. Here each kernel is one file, written atomically,
+in a folder named after all our sources.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+
+_PACKAGES_WITH_KERNELS = ("native", "memory", "stores", "mapreduce")
+_DIGEST_BYTES = hashlib.sha256().digest_size
+OUTSIDE = "outside"  # in the name of a type that a user defined, whose source we do not watch
+
+
+class KernelCache(NullCache):
+    """The stored versions of one function. A missing or damaged file is compiled again."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        try:
+            stored = self._path(signature, context).read_bytes()
+        except OSError:
+            return None
+        digest, payload = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
+        if hashlib.sha256(payload).digest() != digest:
+            return None
+        return CompileResult._rebuild(context, *pickle.loads(payload))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals or OUTSIDE in str(signature):
+            return
+        path = self._path(signature, compiled.target_context)
+        payload = numba.core.serialize.dumps(compiled._reduce())
+        with contextlib.suppress(OSError):  # without a writable folder, each process compiles
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+                file.write(hashlib.sha256(payload).digest() + payload)
+            Path(file.name).replace(path)
+
+    def _path(self, signature: Any, context: Any) -> Path:
+        variant = repr((str(tuple(signature)), context.codegen().magic_tuple()))
+        return _folder() / f"{self.name}-{hashlib.sha256(variant.encode()).hexdigest()[:24]}"
+
+
+@functools.cache
+def _folder() -> Path:
+    build = (sys.version, numba.__version__, numba.config.BOUNDSCHECK, numba.config.OPT)
+    version = hashlib.sha256(repr(build).encode())
+    for package in _PACKAGES_WITH_KERNELS:
+        for source in sorted((Path(__file__).parents[1] / package).glob("*.py")):
+            version.update(source.read_bytes())
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("MRSKEL_CACHE") or user_cache / "mrskel") / version.hexdigest()[:16]

@@ -1,0 +1,107 @@
+"""How the engine's own functions are compiled. All compiler options are set here."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
+
+from numba import types
+from numba.core import cgutils
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.extending import intrinsic as numba_intrinsic
+
+from mrskel.native.cache import KernelCache
+from mrskel.native.clock import compiling
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+ENTRY = {"nogil": True}
+INLINED = {"forceinline": True, "no_cpython_wrapper": True}
+CHECKED = {"boundscheck": True}
+_BARE = {"_nrt": False, "error_model": "numpy"}  # no allocation and no checks
+
+
+class Dispatcher(CPUDispatcher):
+    """A numba function whose compile time is put on the clock."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any], **more: Any) -> None:
+        options = {"nopython": True, "no_cfunc_wrapper": True, **options}
+        super().__init__(function, targetoptions=options, **more)
+        self._addresses: dict[tuple[Any, ...], int] = {}
+
+    def compile(self, signature: Any) -> Any:
+        with compiling():
+            return super().compile(signature)
+
+    def compiled_for(self, *argument_types: Any) -> Any:
+        """numba's record of the machine code for these types."""
+        if argument_types not in self.overloads:
+            self.compile(argument_types)
+        return self.overloads[argument_types]
+
+    def address_for(self, *argument_types: Any) -> int:
+        """Where that machine code is."""
+        if argument_types not in self._addresses:
+            with compiling(), global_compiler_lock:
+                compiled = self.compiled_for(*argument_types)
+                address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+            self._addresses[argument_types] = address
+        return self._addresses[argument_types]
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that runs without the GIL, allocates nothing and checks no bounds."""
+    return cast(_Function, cached(function, ENTRY | _BARE))
+
+
+def inline(function: _Function) -> _Function:
+    """Like `kernel`, for a small function that only compiled code calls."""
+    return cast(_Function, cached(function, INLINED | _BARE))
+
+
+def cached(function: Callable[..., Any], options: dict[str, Any]) -> Dispatcher:
+    """A dispatcher that keeps its code on disk, if the function is one of ours."""
+    dispatcher = Dispatcher(function, options)
+    if function.__module__.startswith("mrskel."):
+        dispatcher._cache = KernelCache(f"{function.__module__}.{function.__qualname__}")
+    return dispatcher
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Define a function by the LLVM instructions that stand for each call.
+
+    The definition gets the arguments' types, and returns a signature and a code generator.
+    """
+    return cast(Callable[..., Any], numba_intrinsic(definition))
+
+
+def call_linked(context: Any, builder: Any, function: Any, kinds: Sequence[Any], args: Any) -> Any:
+    """Generate a call to a copy of `function`, which LLVM may inline."""
+    compiled = function.compiled_for(*kinds)
+    context.add_linking_libs([compiled.library])
+    return context.call_internal(builder, compiled.fndesc, compiled.signature, args)
+
+
+def call_address(context: Any, builder: Any, address: Any, signature: Any, args: Any) -> Any:
+    """Generate a call to the compiled function at `address`. Its exceptions pass through."""
+    convention = context.call_conv
+    function_type = convention.get_function_type(signature.return_type, signature.args)
+    function = builder.inttoptr(address, function_type.as_pointer())
+    status, result = convention.call_function(
+        builder, function, signature.return_type, signature.args, args
+    )
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return result
+
+
+def call_loaded(context: Any, builder: Any, function: Any, kinds: Sequence[Any], args: Any) -> Any:
+    """Generate a call to `function` where it already is, so that users do not wait for a copy."""
+    address = context.add_dynamic_addr(builder, function.address_for(*kinds), info="kernel")
+    address = builder.ptrtoint(address, context.get_value_type(types.int64))
+    return call_address(context, builder, address, function.compiled_for(*kinds).signature, args)
+
+
+def raise_if(context: Any, builder: Any, condition: Any, error: type, message: str) -> None:
+    """Generate a test that raises `error(message)`."""
+    with cgutils.if_unlikely(builder, condition):
+        context.call_conv.return_user_exc(builder, error, (message,))

@@ -1,0 +1,136 @@
+"""Words of any length in two lanes.
+
+A word of up to 16 bytes of UTF-8 is those bytes, padded with zeros. A longer one is a marker
+byte and a 120-bit fingerprint of its bytes, and a lexicon keeps its spelling, once. So pairs
+have a fixed width and hold no address, and each worker has a lexicon of its own, with no lock.
+Among a billion long words, the odds that any two share a fingerprint are below 1 in 10^18.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mrskel.native.bits import stirred
+from mrskel.native.compiler import inline, kernel
+from mrskel.native.pairs import Layout
+from mrskel.native.strings import code_point, length_of
+from mrskel.native.structs import Array, Struct
+from mrskel.native.table import Allocate, Table
+from mrskel.native.vectors import first_bytes
+
+SHORT = 16
+LONG_MARKER = 0xFF  # no UTF-8 has this byte
+
+_SPELLINGS = Layout(key_lanes=2, value_lanes=2)  # fingerprint -> start and end in `letters`
+# Each has a 0xFF byte, so that no text can cancel one to zero.
+_SALTS = (0x2D358DCCAA6C78FF, 0x4B33A62ED433D4FF, 0x4D5A2DA51DE1AAFF, 0x3C6EF372FE94F8FF)
+
+
+class Lexicon(Struct):
+    """The spellings of the long words that one worker has met."""
+
+    table: Table
+    letters: Array
+    used: int
+
+    def __init__(self, allocate: Allocate) -> None:
+        self.allocate = allocate
+        self.table = Table(_SPELLINGS, allocate)
+        self.letters = allocate(256, np.uint8)
+
+    def reserve(self, size: int) -> None:
+        """Make room for `size` more bytes."""
+        spelled = self.letters[: self.used]
+        self.letters = self.allocate(2 * (self.used + size), np.uint8)
+        self.letters[: self.used] = spelled
+
+    @kernel
+    def long_word(self, buffer: Array, start: int, stop: int) -> tuple[int, int]:
+        """The lanes of `buffer[start:stop]`. Sixteen more bytes of the buffer must be readable."""
+        a, b = _SALTS[0] + (stop - start), _SALTS[1]
+        for at in range(start, stop, SHORT):
+            x, y = first_bytes(buffer, at, min(SHORT, stop - at))
+            a, b = stirred(x ^ _SALTS[0], y ^ a) + b, stirred(y ^ _SALTS[1], x ^ b) + a
+        word = stirred(a, _SALTS[2]) | LONG_MARKER, stirred(b, _SALTS[3])
+        row, is_new = self.table.row_of(word)
+        if is_new:
+            if self.used + stop - start > len(self.letters):
+                self.reserve(stop - start)
+            letters, used = self.letters, self.used
+            for i in range(stop - start):
+                letters[used + i] = buffer[start + i]
+            self.used = used + stop - start
+            self.table.rows[row, 2], self.table.rows[row, 3] = used, self.used
+        return word
+
+    @inline
+    def spelling(self, word: tuple[int, int]) -> Array:
+        """The bytes of a long word, or none if this lexicon has not met it."""
+        table = self.table
+        row = table.index[table.slot_of(word)]
+        return self.letters[table.rows[row, 2] : table.rows[row, 3]] if row else self.letters[:0]
+
+    @kernel
+    def find(self, words: Array, rows_out: Array) -> None:
+        """Note each word's row in the table, or 0."""
+        for i in range(len(words)):
+            rows_out[i] = self.table.index[self.table.slot_of((words[i, 0], words[i, 1]))]
+
+
+def spell(words: Array, lexicons: Sequence[Lexicon]) -> list[str]:
+    """The strings that rows of two lanes stand for."""
+    padded = np.zeros((len(words), SHORT + 1), np.uint8)
+    padded[:, :SHORT] = np.ascontiguousarray(words).view(np.uint8)
+    long = np.flatnonzero(padded[:, 0] == LONG_MARKER)
+    padded[long] = 0
+    keep = padded != 0
+    keep[:, SHORT] = True  # one zero ends each word, so that a single split finds them all
+    strings = padded[keep].tobytes().decode(errors="surrogatepass").split("\0")[:-1]
+    for i, spelling in zip(long.tolist(), spell_long(words[long], lexicons), strict=True):
+        strings[i] = spelling.decode(errors="surrogatepass")
+    return strings
+
+
+def spell_long(words: Array, lexicons: Sequence[Lexicon]) -> list[bytes]:
+    """The UTF-8 of long words, from whichever lexicon has each."""
+    spellings, missing = [b""] * len(words), np.arange(len(words))
+    for lexicon in lexicons:
+        if not len(missing):
+            break
+        rows = np.empty(len(missing), np.int64)
+        lexicon.find(np.ascontiguousarray(words[missing]), rows)
+        letters, places = lexicon.letters.data, lexicon.table.rows[rows[rows > 0], 2:].T.tolist()
+        for i, start, stop in zip(missing[rows > 0].tolist(), *places, strict=True):
+            spellings[i] = letters[start:stop].tobytes()
+        missing = missing[rows == 0]
+    return spellings
+
+
+def short_lanes(string: str) -> Any:
+    """The two lanes of a string that needs no lexicon, else None."""
+    encoded = string.encode(errors="surrogatepass")
+    if len(encoded) > SHORT or 0 in encoded:  # a zero byte would pass for padding
+        return None
+    return np.frombuffer(encoded.ljust(SHORT, b"\0"), np.int64).tolist()
+
+
+def may_spell(words: Array, string: str) -> Array:
+    """For each row of two lanes, whether it could be `string`."""
+    lanes = short_lanes(string)
+    return words[:, 0] == lanes[0] if lanes else words[:, 0] & 0xFF == LONG_MARKER  # type: ignore[no-any-return]
+
+
+@inline
+def write_utf8(text: str, buffer: Array) -> tuple[int, bool]:
+    """Encode `text` into `buffer`. Gives the size, and whether it has a zero byte."""
+    size, has_zero = 0, False
+    for i in range(length_of(text)):
+        code = code_point(text, i)
+        more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+        buffer[size] = (0xF0E0C000 >> 8 * more) & 0xFF | code >> 6 * more
+        for later in range(more):
+            buffer[size + more - later] = 0x80 | (code >> 6 * later) & 0x3F
+        size += 1 + more
+        has_zero |= code == 0
+    return size, has_zero

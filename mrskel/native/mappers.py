@@ -1,0 +1,115 @@
+"""Fuse a user's mapper with a sink, into one function that runs without the GIL."""
+
+import random
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import NativeValue, models, register_model, unbox
+
+from mrskel.native.bits import I64
+from mrskel.native.compiler import ENTRY, Dispatcher, cached, intrinsic
+from mrskel.native.emit import Encoding, emit_type
+from mrskel.native.errors import compile_error
+from mrskel.native.iterators import CHUNK, SPAN_FIELDS, chunk_from
+from mrskel.native.muscles import Frozen
+from mrskel.native.probe import EmitCall, probe
+from mrskel.native.structs import Array, address_of, local_copy, unbox_address, write_back
+
+_SPANS = type("SpansType", (types.Type,), {})("spans")
+register_model(type(_SPANS))(lambda dmm, kind: models.PrimitiveModel(dmm, kind, I64))
+unbox(type(_SPANS))(lambda kind, spans, c: NativeValue(unbox_address(spans, c)))
+
+
+class Spans:
+    """Stretches of documents, as rows of `SPAN_FIELDS`. The mapper is called on each in turn.
+
+    So a task may hold thousands of small documents and still be one call from Python.
+    """
+
+    _numba_type_ = _SPANS
+
+    def __init__(self, rows: Array, documents: tuple[str, ...]) -> None:
+        self.rows, self.documents = rows, documents  # the rows point into the documents
+        self.address = address_of(rows)
+
+
+def emit_calls(mapper: Frozen, chunk_types: tuple[Any, ...]) -> list[EmitCall]:
+    """What the mapper emits for such a chunk. Call it through `Frozen.derive`."""
+    calls, returns = probe(mapper.function, tuple(map(_as_seen_by_mapper, chunk_types)))
+    if not calls and returns != types.void:
+        cause = "What a mapper returns is not used. Call emit(key, value) for each pair."
+        raise compile_error(mapper.function, cause)
+    return calls
+
+
+def map_chunk(mapper: Frozen, encoding: Encoding, sink: Any, chunk: tuple[Any, ...]) -> None:
+    """Call `mapper(*chunk, emit)`, where `emit` feeds `sink`."""
+    fused = mapper.derive(_fused, encoding, sink._numba_type_, mapper.types_of(chunk))
+    fused(sink, next((len(each.rows) for each in chunk if isinstance(each, Spans)), 1), chunk)
+
+
+def _fused(frozen: Frozen, encoding: Encoding, sink_type: Any, chunk_types: Any) -> Any:
+    mapper, emitter = frozen.inlined, emit_type(sink_type, encoding)
+
+    @intrinsic
+    def emit_into(_: Any, sink: Any) -> Any:
+        return emitter(sink), lambda c, builder, s, args: local_copy(builder, sink, args[0])
+
+    def run_mapper(sink: Any, calls: int, chunk: tuple[Any, ...]) -> None:
+        emit = emit_into(sink)
+        for call in range(calls):
+            mapper(*_arguments(chunk, call, emit))
+        _finish(emit)
+
+    kinds = sink_type, types.int64, types.BaseTuple.from_types(chunk_types)
+    return Dispatcher(run_mapper, ENTRY).compile(kinds)
+
+
+def _as_seen_by_mapper(kind: Any) -> Any:
+    return CHUNK if kind == _SPANS else kind
+
+
+@intrinsic
+def _arguments(_: Any, chunk: Any, call: Any, emit: Any) -> Any:
+    kinds = types.BaseTuple.from_types([*map(_as_seen_by_mapper, chunk), emit])
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        parts = zip(chunk, cgutils.unpack_tuple(builder, args[0], len(chunk)), strict=True)
+        given = [_argument(context, builder, kind, part, args[1]) for kind, part in parts]
+        return context.make_tuple(builder, kinds, [*given, args[2]])
+
+    return kinds(chunk, types.int64, emit), generate
+
+
+def _argument(context: Any, builder: Any, kind: Any, part: Any, call: Any) -> Any:
+    if kind == _SPANS:
+        rows = builder.inttoptr(part, I64.as_pointer())
+        row = builder.gep(rows, [builder.mul(call, I64(len(SPAN_FIELDS)))])
+        return chunk_from(context, builder, row)
+    if isinstance(kind, types.Array):
+        # Python keeps the array alive. Without a reference count of its own, slices of it cost
+        # no atomic operations, and a mapper that raises cannot leak it.
+        array = context.make_array(kind)(context, builder, part)
+        array.meminfo, array.parent = array.meminfo.type(None), array.parent.type(None)
+        return array._getvalue()
+    context.nrt.incref(builder, kind, part)
+    return part
+
+
+@intrinsic
+def _finish(_: Any, emit: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        write_back(builder, emit.sink, args[0])
+
+    return types.void(emit), generate
+
+
+def _seed(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+
+
+seed_thread = cached(_seed, {})
+"""Seed both generators that compiled code draws from. Each thread has its own."""

@@ -1,0 +1,141 @@
+"""`@jit`: a user's function, compiled for the values that its globals have at each run."""
+
+import functools
+import inspect
+import reprlib
+import threading
+import warnings
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError, NumbaWarning
+
+from mrskel.native.arguments import as_argument
+from mrskel.native.capture import fingerprint, self_contained
+from mrskel.native.clock import compiling
+from mrskel.native.compiler import CHECKED, ENTRY, INLINED, Dispatcher
+from mrskel.native.errors import compile_error, explained
+from mrskel.native.probe import NotingPipeline
+from mrskel.native.structs import type_of
+from mrskel.native.tokeniser import THREAD_KEY_SYMBOL, Tokeniser
+from mrskel.native.words import WORD
+
+_Built = TypeVar("_Built")
+
+_MOST_REMEMBERED = 256
+
+
+class Jit:
+    """A function marked `@jit`. `plain` is the function as it was written."""
+
+    def __init__(self, function: FunctionType) -> None:
+        functools.update_wrapper(self, function)
+        self.plain = function
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        if keywords or len(args) != self.plain.__code__.co_argcount:
+            bound = inspect.signature(self.plain).bind(*args, **keywords)
+            bound.apply_defaults()
+            args = bound.args
+        if any(map(callable, args)):  # a Python `emit`, say, which compiled code could not call
+            return self.plain(*args)
+        return self.freeze()(*args)
+
+    def __repr__(self) -> str:
+        return f"jit({self.plain.__name__})"
+
+    def freeze(self) -> "Frozen":
+        """The function with its globals as they are now."""
+        mark = fingerprint(self.plain)
+        with _lock:
+            if mark not in _remembered:
+                _remembered[mark] = Frozen(self.plain)
+                if len(_remembered) > _MOST_REMEMBERED:
+                    _remembered.popitem(last=False)
+            _remembered.move_to_end(mark)
+            return _remembered[mark]
+
+
+_remembered: OrderedDict[Hashable, "Frozen"] = OrderedDict()
+_lock = threading.Lock()
+
+
+def jit(function: Callable[..., Any]) -> Jit:
+    """Compile a muscle to machine code, which runs without the GIL and with bounds checked.
+
+    Plain functions that it calls are compiled along with it. What cannot be compiled raises
+    `CompileError`; nothing falls back to Python in silence.
+
+    >>> import mrskel as ms
+    >>> @ms.jit
+    ... def triangle(n):
+    ...     return n * (n + 1) // 2
+    >>> ms.Map(range, triangle, list).run(5)
+    [0, 1, 3, 6, 10]
+    """
+    if isinstance(function, Jit):
+        return function
+    if not isinstance(function, FunctionType):
+        raise TypeError(f"ms.jit takes a function made by def or lambda, not {function!r}")
+    return Jit(function)
+
+
+class Frozen:
+    """One version of a user's function. It is compiled for each kind of argument it is given."""
+
+    def __init__(self, function: FunctionType) -> None:
+        self.inlined: Dispatcher = self_contained(function, _as_helper)
+        self.function: FunctionType = self.inlined.py_func
+        self.__name__ = function.__name__
+        self._derived: dict[Hashable, Any] = {}
+
+    def __call__(self, *args: Any) -> Any:
+        args = as_argument(self.with_defaults(args))
+        return self.derive(_entry, self.types_of(args))(*args)
+
+    def with_defaults(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        missing = self.function.__code__.co_argcount - len(args)
+        return args + (self.function.__defaults__ or ())[-missing:] if missing > 0 else args
+
+    def types_of(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        """The numba types of some arguments."""
+        return tuple(map(self._type_of, args))
+
+    def _type_of(self, argument: Any) -> Any:
+        try:
+            return type_of(argument)
+        except (ValueError, NotImplementedError, TypeError, NumbaError):
+            what = reprlib.repr(argument)
+            cause = f"Compiled code takes numbers, text, arrays, and tuples of them, not {what}."
+            raise compile_error(self.function, cause) from None
+
+    def derive(self, build: Callable[..., _Built], *variant: Hashable) -> _Built:
+        """`build(self, *variant)`, which compiles: done once, timed, with errors in plain words."""
+        key = build, variant
+        if key not in self._derived:
+            with compiling(), global_compiler_lock, explained(self.function):
+                if key not in self._derived:
+                    with warnings.catch_warnings(action="ignore", category=NumbaWarning):
+                        self._derived[key] = build(self, *variant)
+        return cast(_Built, self._derived[key])
+
+
+def _entry(frozen: Frozen, kinds: tuple[Any, ...]) -> Callable[..., Any]:
+    """The function as Python calls it."""
+    compiled = Dispatcher(frozen.function, ENTRY | CHECKED).compiled_for(*kinds)
+    makes_words = THREAD_KEY_SYMBOL in compiled.library.get_llvm_str()
+    if makes_words or WORD.name in str(compiled.signature.return_type):
+        return functools.partial(_call_with_tokeniser, compiled.entry_point)
+    return cast(Callable[..., Any], compiled.entry_point)
+
+
+def _as_helper(function: FunctionType) -> Dispatcher:
+    return Dispatcher(function, INLINED | CHECKED, pipeline_class=NotingPipeline)
+
+
+def _call_with_tokeniser(entry: Callable[..., Any], *args: Any) -> Any:
+    with Tokeniser():
+        return entry(*args)

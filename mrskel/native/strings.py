@@ -1,0 +1,86 @@
+"""Python's strings as compiled code reads them: in place, without a copy or an encoding."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from mrskel.native.bits import I8, I32, I64
+from mrskel.native.compiler import cached, intrinsic, kernel
+
+_LINE_FEED, _CARRIAGE_RETURN = 10, 13
+
+
+def string_view(context: Any, builder: Any, data: Any, width: Any, start: Any, stop: Any) -> Any:
+    """Characters `start` to `stop` of a string that someone else keeps alive."""
+    view = context.make_helper(builder, types.unicode_type)
+    view.data = builder.gep(data, [builder.mul(start, builder.zext(width, I64))])
+    view.length, view.kind, view.hash = builder.sub(stop, start), width, I64(-1)
+    return view._getvalue()
+
+
+@intrinsic
+def part_of(_: Any, text: Any, start: Any, stop: Any) -> Any:
+    """`text[start:stop]`, which lives as long as `text` does."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        whole = context.make_helper(builder, text, args[0])
+        return string_view(context, builder, whole.data, whole.kind, args[1], args[2])
+
+    return text(text, types.int64, types.int64), generate
+
+
+@intrinsic
+def length_of(_: Any, text: Any) -> Any:
+    """`len(text)`, which numba would compile anew in each process."""
+    return types.int64(text), lambda c, b, s, args: c.make_helper(b, text, args[0]).length
+
+
+@intrinsic
+def code_point(_: Any, text: Any, i: Any) -> Any:
+    """`ord(text[i])`, unchecked."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        string = context.make_helper(builder, text, args[0])
+        code = cgutils.alloca_once(builder, I64)
+        for width in (1, 2, 4):
+            with builder.if_then(builder.icmp_signed("==", string.kind, I32(width))):
+                characters = builder.bitcast(string.data, ir.IntType(8 * width).as_pointer())
+                builder.store(
+                    builder.zext(builder.load(builder.gep(characters, [args[1]])), I64), code
+                )
+        return builder.load(code)
+
+    return types.int64(text, types.int64), generate
+
+
+@intrinsic
+def _whereabouts(_: Any, text: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        string = context.make_helper(builder, text, args[0])
+        address = builder.ptrtoint(builder.bitcast(string.data, I8.as_pointer()), I64)
+        return cgutils.pack_array(builder, [address, builder.zext(string.kind, I64)])
+
+    return types.UniTuple(types.int64, 2)(text), generate
+
+
+def _locate(text: str) -> Any:
+    return _whereabouts(text)
+
+
+locate = cached(_locate, {})
+"""The address of a string's characters, and the bytes that each takes."""
+
+
+@kernel
+def line_end(text: str, start: int) -> tuple[int, int]:
+    """Where the line that begins at `start` ends, and where the next one begins."""
+    length = length_of(text)
+    for end in range(start, length):
+        code = code_point(text, end)
+        if code == _LINE_FEED:
+            return end, end + 1
+        if code == _CARRIAGE_RETURN:
+            return end, end + 1 + (end + 1 < length and code_point(text, end + 1) == _LINE_FEED)
+    return length, length

@@ -1,0 +1,224 @@
+"""The type of a word in compiled code, and what users can do with one."""
+
+import operator
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import lower_builtin, lower_cast
+from numba.core.typeconv import Conversion
+from numba.core.typing import signature as signature_of
+from numba.core.typing.templates import (
+    AbstractTemplate,
+    AttributeTemplate,
+    bound_function,
+    infer_getattr,
+    infer_global,
+)
+from numba.extending import box, models, register_model
+
+from mrskel.native.bits import I8, I32, I64, I128, call_external, data_of, view_of
+from mrskel.native.compiler import call_linked, call_loaded, inline, intrinsic
+from mrskel.native.lexicon import LONG_MARKER, SHORT, short_lanes
+from mrskel.native.tokeniser import Tokeniser, current_tokeniser, tokeniser_type
+
+_TWO_LANES = types.UniTuple(types.int64, 2)
+_BYTES = types.Array(types.uint8, 1, "C")
+
+
+def is_string(kind: Any) -> bool:
+    return isinstance(kind, types.UnicodeType | types.StringLiteral)
+
+
+class WordType(types.Hashable):
+    """Two lanes (see `lexicon.py`). A string becomes a word wherever it meets one."""
+
+    def can_convert_from(self, context: Any, other: Any) -> Any:
+        return Conversion.safe if is_string(other) else None
+
+    def unify(self, context: Any, other: Any) -> Any:
+        return self if is_string(other) else None
+
+
+WORD = WordType("word")
+
+
+@register_model(WordType)
+class _WordModel(models.UniTupleModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, _TWO_LANES)
+
+
+@lower_cast(types.StringLiteral, WordType)
+@lower_cast(types.UnicodeType, WordType)
+def _from_string(context: Any, builder: Any, kind: Any, _: Any, string: Any) -> Any:
+    if isinstance(kind, types.StringLiteral) and (lanes := short_lanes(kind.literal_value)):
+        return cgutils.pack_array(builder, list(map(I64, lanes)))
+    args = current_tokeniser(context, builder), context.cast(builder, string, kind, types.string)
+    return call_loaded(context, builder, Tokeniser.word_of, (tokeniser_type(), types.string), args)
+
+
+@intrinsic
+def _utf8(_: Any, word: Any) -> Any:
+    """A word's bytes, good until the calling function returns or a new word is made."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        on_stack = cgutils.alloca_once_value(builder, args[0])
+        packed = builder.load(builder.bitcast(on_stack, I128.as_pointer()), align=8)
+        padding = builder.lshr(builder.ctlz(packed, cgutils.false_bit), I128(3))
+        size = builder.sub(I64(SHORT), builder.trunc(padding, I64))
+        result = cgutils.alloca_once_value(
+            builder, view_of(context, builder, _BYTES, on_stack, [size])
+        )
+        is_long = builder.icmp_unsigned("==", builder.trunc(packed, I8), I8(LONG_MARKER))
+        with cgutils.if_unlikely(builder, is_long):
+            kinds, owner = (tokeniser_type(), _TWO_LANES), current_tokeniser(context, builder)
+            spelled = call_linked(context, builder, Tokeniser.spelling, kinds, (owner, args[0]))
+            builder.store(spelled, result)
+        return builder.load(result)
+
+    return _BYTES(word), generate
+
+
+@intrinsic
+def _compare_bytes(_: Any, a: Any, b: Any, size: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        starts = (data_of(context, builder, _BYTES, each) for each in args[:2])
+        return call_external(builder, "memcmp", I32, *starts, args[2])
+
+    return types.int32(a, b, types.int64), generate
+
+
+@inline
+def _length(word: Any) -> int:
+    utf8, count = _utf8(word), 0
+    for i in range(len(utf8)):
+        count += utf8[i] & 0xC0 != 0x80  # every byte but those that continue a character
+    return count
+
+
+@inline
+def _order(word: Any, other: Any) -> Any:
+    """Below, at or above zero. UTF-8 sorts as its code points do."""
+    a, b = _utf8(word), _utf8(other)
+    return _compare_bytes(a, b, min(len(a), len(b))) or len(a) - len(b)
+
+
+@inline
+def _startswith(word: Any, prefix: Any) -> Any:
+    a, b = _utf8(word), _utf8(prefix)
+    return len(a) >= len(b) and _compare_bytes(a, b, len(b)) == 0
+
+
+@inline
+def _endswith(word: Any, suffix: Any) -> Any:
+    a, b = _utf8(word), _utf8(suffix)
+    return len(a) >= len(b) and _compare_bytes(a[len(a) - len(b) :], b, len(b)) == 0
+
+
+def _as_words(context: Any, builder: Any, kinds: Any, args: Any) -> list[Any]:
+    return [context.cast(builder, arg, kind, WORD) for kind, arg in zip(kinds, args, strict=True)]
+
+
+def _define_comparison(function: Any, symbol: str) -> None:
+    class Typing(AbstractTemplate):
+        prefer_literal = True  # a string constant then becomes lanes at compile time
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            if WORD in args and all(each == WORD or is_string(each) for each in args):
+                return signature_of(types.boolean, WORD, WORD)
+            return None
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if symbol in ("==", "!="):
+            lanes = (cgutils.unpack_tuple(builder, each, 2) for each in args)
+            order = builder.or_(*map(builder.xor, *lanes))
+        else:
+            order = call_linked(context, builder, _order, (WORD, WORD), args)
+        return builder.icmp_signed(symbol, order, I64(0))
+
+    infer_global(function)(Typing)
+    lower_builtin(function, WordType, WordType)(generate)
+
+
+for _name, _symbol in {
+    "eq": "==",
+    "ne": "!=",
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
+}.items():
+    _define_comparison(getattr(operator, _name), _symbol)
+
+
+def _define_measure(function: Any, returns: Any, generate: Any) -> None:
+    class Typing(AbstractTemplate):
+        def generic(self, args: Any, keywords: Any) -> Any:
+            return signature_of(returns, WORD) if args == (WORD,) else None
+
+    infer_global(function)(Typing)
+    lower_builtin(function, WordType)(lambda c, builder, s, args: generate(c, builder, args[0]))
+
+
+_define_measure(len, types.int64, lambda c, b, word: call_linked(c, b, _length, [WORD], [word]))
+_define_measure(hash, types.int64, lambda c, b, word: b.xor(*cgutils.unpack_tuple(b, word, 2)))
+_define_measure(
+    bool, types.boolean, lambda c, b, word: cgutils.is_not_null(b, b.extract_value(word, 0))
+)
+
+
+def _affixes(kind: Any) -> tuple[Any, ...]:
+    """As for a `str`, the argument is one string or a tuple of them."""
+    return tuple(kind) if isinstance(kind, types.BaseTuple) else (kind,)
+
+
+def _affix_signature(args: Any) -> Any:
+    if len(args) == 1 and all(each == WORD or is_string(each) for each in _affixes(args[0])):
+        return signature_of(
+            types.boolean, args[0] if isinstance(args[0], types.BaseTuple) else WORD
+        )
+    return None
+
+
+@infer_getattr
+class _Methods(AttributeTemplate):
+    key = WordType
+
+    @bound_function("word.startswith")
+    def resolve_startswith(self, word: Any, args: Any, keywords: Any) -> Any:
+        return _affix_signature(args)
+
+    @bound_function("word.endswith")
+    def resolve_endswith(self, word: Any, args: Any, keywords: Any) -> Any:
+        return _affix_signature(args)
+
+
+def _define_affix_test(name: str, test: Any) -> None:
+    @lower_builtin(name, WordType, types.Any)
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind, found = signature.args[1], cgutils.false_bit
+        given = args[1:] if kind == WORD else cgutils.unpack_tuple(builder, args[1], len(kind))
+        for affix in _as_words(context, builder, _affixes(kind), given):
+            matches = call_linked(context, builder, test, (WORD, WORD), (args[0], affix))
+            found = builder.or_(found, matches)
+        return found
+
+
+_define_affix_test("word.startswith", _startswith)
+_define_affix_test("word.endswith", _endswith)
+
+
+@box(WordType)
+def _box(kind: Any, word: Any, c: Any) -> Any:
+    owner = c.pyapi.unserialize(c.pyapi.serialize_object(spell_current))
+    lanes = c.box(_TWO_LANES, word)
+    string = c.pyapi.call_function_objargs(owner, [lanes])
+    c.pyapi.decref(lanes)
+    c.pyapi.decref(owner)
+    return string
+
+
+def spell_current(lanes: tuple[int, int]) -> str:
+    """A word that compiled code returns, as a `str`."""
+    return Tokeniser.current().spell(lanes)

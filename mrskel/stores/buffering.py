@@ -1,0 +1,39 @@
+"""A sink that only collects pairs, and deals with them a large block at a time."""
+
+from mrskel.memory import PairRun
+from mrskel.native import Array
+from mrskel.stores.contract import Sink
+
+_FIRST_LANES, _MOST_LANES = 2**10, 2**19
+
+
+class BlockSink(Sink):
+    """Its buffer doubles up to 4 MB, so that a small job stays small."""
+
+    most_lanes = _MOST_LANES
+
+    def open(self) -> None:
+        self.buffer = self.job.new_rows(max(1, _FIRST_LANES // self.layout.width))
+
+    def as_run(self, pairs: Array) -> PairRun:
+        """What to keep of a block. The buffer will be used again."""
+        kept = self.job.new_rows(len(pairs))
+        kept[:] = pairs
+        return PairRun(kept)
+
+    def drain(self) -> None:
+        pairs = self.buffer[: self.used]
+        if self.used == len(self.buffer) and 2 * self.buffer.size <= self.most_lanes:
+            self.buffer = self.job.new_rows(2 * self.used)
+            self.buffer[: self.used] = pairs
+        else:
+            self.flush()
+
+    def flush(self) -> None:
+        self.runs.append(self.as_run(self.buffer[: self.used]))
+        self.used = 0
+
+    def end_chunk(self) -> list[PairRun]:
+        if self.used:
+            self.flush()
+        return super().end_chunk()

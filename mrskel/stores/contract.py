@@ -1,0 +1,157 @@
+"""What a store must do, and what it is given to do it with.
+
+mapper --emit--> Sink --runs--> Store.skeleton() --runs, each key in one--> reducers
+             one per worker
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from mrskel.memory import Heap, PairRun
+from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
+from mrskel.native.bits import usually
+from mrskel.native.emit import buffer_full
+from mrskel.native.lexicon import Lexicon
+from mrskel.native.pairs import CUSTOM, set_key, set_value
+from mrskel.native.tokeniser import Tokeniser
+from mrskel.runtime import Run
+from mrskel.skeletons import Skeleton
+
+
+@dataclass
+class Job:
+    """The facts of one compiled MapReduce."""
+
+    run: Run
+    heap: Heap
+    layout: Layout  # without a `fold`, the reducers need every value, in input order
+    key_range: int | None = None
+    is_counting: bool = False  # the values are small positive constants, to be summed
+    spare_lanes: int = 0  # after an array's items
+    array_lengths: list[int] = field(default_factory=list)
+    lexicons: list[Lexicon] = field(default_factory=list)  # of the tasks that have ended
+
+    def new_rows(self, count: int, width: int | None = None) -> Array:
+        """Room for `count` pairs, or for rows of another `width`."""
+        return self.heap.allocate((count, self.layout.width if width is None else width), np.int64)
+
+    def settle_array_length(self, length: int) -> None:
+        """The first array that is emitted completes the layout. All others must match it."""
+        self.array_lengths.append(length)
+        if length != (first := self.array_lengths[0]):
+            raise ValueError(f"Emitted arrays must have one length, not {first} and {length}")
+        old = self.layout
+        self.layout = Layout(old.key_lanes, length + self.spare_lanes, old.fold, True, old.address)
+
+    @contextmanager
+    def with_words(self) -> Iterator[None]:
+        """For a task that calls the user's code after the mappers, and so may meet long words."""
+        with Tokeniser(self.heap.allocate, list(self.lexicons)) as tokeniser:
+            yield
+        if tokeniser.lexicon.used:
+            self.lexicons.append(tokeniser.lexicon)
+
+    def folding(self) -> AbstractContextManager[None]:
+        """For a task that folds values."""
+        return self.with_words() if self.layout.fold == CUSTOM else nullcontext()
+
+
+class Sink(Struct):
+    """One worker's end of `emit`: a buffer of pairs, and what to do when it is full."""
+
+    layout: Layout
+    buffer: Array
+    used: int  # rows of the buffer
+    pairs: int  # emitted so far
+    array_length: int
+    stopping: Array
+    hook: int
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.layout, self.stopping = job, job.layout, job.run.stopping
+        self.runs: list[PairRun] = []  # of the current chunk
+        self.array_length = -1
+        self.open()
+        self.hook = Sink.on_buffer_full.address_for(self._numba_type_)  # type: ignore[attr-defined]
+
+    def open(self) -> None:
+        """Allocate what the sink needs. It is called again if an array sets the width."""
+        self.buffer = self.job.new_rows(256)
+
+    def drain(self) -> None:
+        """Take `buffer[:used]` and set `used` to 0. It may be plain or compiled."""
+        raise NotImplementedError
+
+    def export(self) -> list[PairRun]:
+        """What the sink still holds when all chunks are done."""
+        return []
+
+    def end_chunk(self) -> list[PairRun]:
+        """The runs that hold this chunk's pairs, if the sink does not keep them itself."""
+        if self.used:
+            self.on_buffer_full()
+        runs, self.runs = self.runs, []
+        return runs
+
+    @inline
+    def new_row(self, key: Lanes) -> int:
+        if not usually(self.used < len(self.buffer)):
+            buffer_full(self)
+        set_key(self.layout, self.buffer, self.used, key)
+        self.used += 1
+        return self.used - 1
+
+    @inline
+    def append(self, key: Lanes, value: Lanes) -> None:
+        row = self.new_row(key)
+        set_value(self.layout, self.buffer, row, value)
+
+    put = append
+    """What `emit` does. A sink may take a short cut here, and `append` what it cannot place."""
+
+    @kernel
+    def on_buffer_full(self) -> None:
+        """The one hook. A compiled mapper cannot return in mid-chunk, so all else happens here."""
+        if self.stopping[0]:
+            self.stop()
+        self.drain()
+
+    def stop(self) -> None:
+        self.job.run.check()
+
+    def fit_arrays(self, length: int) -> None:
+        self.job.settle_array_length(length)
+        self.layout, self.array_length = self.job.layout, length
+        self.open()
+
+    def refuse_key(self, key: int) -> None:
+        raise key_outside(key, self.job.key_range)
+
+
+def key_outside(key: object, key_range: int | None) -> Exception:
+    return ValueError(
+        f"The mapper emitted the key {key!r}, which is not in keys=range({key_range})"
+    )
+
+
+class Store(ABC):
+    """A scheme for grouping pairs by key. One instance serves one job."""
+
+    needs_key_range: ClassVar[bool] = False
+    buckets_meaning: ClassVar[str | None] = None
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    @abstractmethod
+    def sink(self) -> Sink:
+        """A new sink, for one worker."""
+
+    @abstractmethod
+    def skeleton(self) -> Skeleton:
+        """From all the sinks' runs, in chunk order, to folded or listed runs with no key twice."""

@@ -1,0 +1,65 @@
+"""Merge partitioned runs in parallel. Equal keys share a partition, so tasks never meet.
+
+run 0   | a | b | c | d |
+run 1   | a | b | c | d |
+          '---'   '---'
+          task 0  task 1      each with a table small enough to stay in the cache
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+from mrskel.memory import PairRun
+from mrskel.memory.runs import Partitions
+from mrskel.native import Layout, Table
+from mrskel.skeletons import Map, Phase, Skeleton
+from mrskel.stores.contract import Job
+from mrskel.stores.listing import joined_lists, listed, tallied
+
+PARTITIONS = 256
+_ROWS_FOR_A_TASK, _ROWS_IN_CACHE, _MOST_EXPECTED_KEYS = 2**11, 2**15, 2**17
+
+
+@dataclass(frozen=True)
+class _Share:
+    rows: Partitions
+    values: Partitions | None
+    first: int
+    last: int
+
+
+def merging(job: Job) -> Skeleton:
+    """The skeleton from runs with equally many partitions to runs with no key twice."""
+    return Phase("join", Map(partial(split_partitions, job), partial(merge_share, job), list))
+
+
+def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
+    if not runs:
+        return []
+    rows = Partitions([run.rows for run in runs], [run.row_bounds for run in runs], job.heap)
+    lists = [run.values for run in runs if run.values is not None]
+    values = Partitions(lists, [run.value_bounds for run in runs], job.heap) if lists else None
+    partitions, size = len(rows.totals) - 1, int((values or rows).totals[-1])
+    wanted = max(min(size // _ROWS_FOR_A_TASK, 2 * job.run.workers), size // _ROWS_IN_CACHE)
+    tasks = min(max(wanted, 1), partitions)
+    bounds = [partitions * task // tasks for task in range(tasks + 1)]
+    return [_Share(rows, values, first, last) for first, last in pairwise(bounds)]
+
+
+def merge_share(job: Job, share: _Share) -> PairRun:
+    rows = share.rows.take(share.first, share.last)
+    if job.layout.fold:
+        table = _table_for(job, job.layout, len(rows))
+        with job.folding():
+            table.fold(rows, None)
+        return PairRun(table.trimmed())
+    table = _table_for(job, job.layout.counting, len(rows))
+    if share.values is None:
+        return listed(job, rows, *tallied(job, rows, table), partitions=1)
+    return joined_lists(job, rows, share.values.take(share.first, share.last), table)
+
+
+def _table_for(job: Job, layout: Layout, rows: int) -> Table:
+    keys = min(rows, _MOST_EXPECTED_KEYS)
+    return Table(layout, job.heap.allocate, keys, slots=3 * keys + 2)

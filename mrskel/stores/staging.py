@@ -1,0 +1,145 @@
+"""What the thesis's schemes share: all pairs are emitted first, and then stored in value lists.
+
+A *combiner* is a key with its list of values. Pairs are numbered in input order, and a list is
+a chain of those numbers, so appending a value and joining two lists each write one link.
+
+    combiner  [ the | oldest 0 | newest 5 | count 3 ]
+    links       0 <------- 3 <--- 5
+    values    [ a | b | c | d | e | f ]                 the: a, d, f
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from mrskel.memory import PairRun
+from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
+from mrskel.native.pairs import set_value, value_at
+from mrskel.skeletons import Map, Phase, Pipe, Skeleton
+from mrskel.stores.buffering import BlockSink
+from mrskel.stores.contract import Job, Sink, Store
+
+Chain: TypeAlias = Lanes  # oldest, newest, count
+
+MAX_PAIRS = 2**32 - 1
+_VALUES_FOR_A_TASK = 2**12
+
+
+class ValueLists(Struct):
+    """The links and values of all lists. Each pair has its own place, so threads never clash."""
+
+    pairs: Layout
+    combiners: Layout
+    links: Array
+
+    def __init__(self, job: Job, count: int) -> None:
+        if count > MAX_PAIRS:
+            raise MemoryError(f"A staged store holds at most {MAX_PAIRS:,} pairs; try 'hash'")
+        self.pairs, self.combiners = job.layout, Layout(job.layout.key_lanes, 3)
+        self.links = job.heap.allocate(count, np.uint32)
+        self.values = job.new_rows(count, job.layout.value_lanes)
+
+    @inline
+    def extend(self, combiners: Array, row: int, later: Chain) -> None:
+        """Put the chain `later` at the end of a combiner's list."""
+        oldest, newest, count = value_at(self.combiners, combiners, row)
+        self.links[np.uint64(later[0])] = newest
+        set_value(self.combiners, combiners, row, (oldest, later[1], count + later[2]))
+
+    @kernel
+    def walk(self, combiners: Array, numbers_out: Array) -> None:
+        """Write out each list's pair numbers, oldest first, one list after another."""
+        end = 0
+        for row in range(len(combiners)):
+            _, number, count = value_at(self.combiners, combiners, row)
+            end += count
+            for back in range(count):
+                numbers_out[np.uint64(end - 1 - back)] = number
+                number = self.links[np.uint64(number)]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """One store muscle's share of the pairs: consecutive ones, starting at number `first`."""
+
+    lists: ValueLists
+    first: int
+    blocks: list[Array]
+
+    def __iter__(self) -> Iterator[tuple[Array, int]]:
+        """Each block, with its first pair's number. Its values are kept and its keys let go."""
+        first = self.first
+        while self.blocks:
+            pairs = self.blocks.pop(0)
+            self.lists.values[first : first + len(pairs)] = pairs[:, self.lists.pairs.key_lanes :]
+            yield pairs, first
+            first += len(pairs)
+
+
+class StagedStore(Store):
+    """A scheme supplies `storing`, from the staged runs to arrays of combiners."""
+
+    keeps_order = True  # false if threads add to one list, in whatever order they come
+    lists: ValueLists
+
+    @abstractmethod
+    def storing(self) -> Skeleton:
+        """From `stretches` of pairs to a list of arrays of combiners, with no key twice."""
+
+    def sink(self) -> Sink:
+        return BlockSink(self.job)
+
+    def skeleton(self) -> Skeleton:
+        return Pipe(self.storing(), Phase("partition", Map(self.partition, self.lay_out, list)))
+
+    def stretches(self, runs: list[PairRun], count: int | None = None) -> list[Stretch]:
+        """The pairs in equal shares, one for each worker."""
+        ends = np.cumsum([0, *(len(run.rows) for run in runs)]).tolist()
+        total, count = ends[-1], count or self.job.run.workers
+        self.lists = ValueLists(self.job, total)
+        blocks = [(run.rows, *span) for run, span in zip(runs, pairwise(ends), strict=True)]
+        runs.clear()  # each block is freed as soon as it is stored
+        return [
+            Stretch(self.lists, first, _between(blocks, first, last))
+            for first, last in pairwise(total * i // count for i in range(count + 1))
+            if first < last
+        ]
+
+    def partition(self, groups: list[Array]) -> list[Array]:
+        """Shares of the combiners with about equally many values, a few for each worker."""
+        size = max(_VALUES_FOR_A_TASK, len(self.lists.links) // (4 * self.job.run.workers))
+        shares = []
+        for combiners in filter(len, groups):
+            ends = np.cumsum(combiners[:, -1])
+            cuts = np.unique(np.searchsorted(ends, np.arange(size, ends[-1], size), side="right"))
+            shares += np.split(combiners, cuts)
+        return shares
+
+    def lay_out(self, combiners: Array) -> PairRun:
+        """Combiners as a listed run, which has no links."""
+        job, counts = self.job, combiners[:, -1]
+        numbers = job.heap.allocate(int(counts.sum()), np.int64)
+        self.lists.walk(combiners, numbers)
+        if not self.keeps_order and not job.layout.fold:
+            _sort_each_list(numbers, counts)
+        values = job.new_rows(len(numbers), job.layout.value_lanes)
+        np.take(self.lists.values, numbers, axis=0, out=values, mode="clip")
+        rows = job.new_rows(len(combiners), job.layout.counting.width)
+        rows[:, :-1], rows[:, -1] = combiners[:, :-3], counts
+        return PairRun(rows, values)
+
+
+def _between(blocks: list[tuple[Array, int, int]], first: int, last: int) -> list[Array]:
+    overlapping = (each for each in blocks if each[1] < last and first < each[2])
+    return [rows[max(first - start, 0) : last - start] for rows, start, _ in overlapping]
+
+
+def _sort_each_list(numbers: Array, counts: Array) -> None:
+    """One sort serves all lists, with each list's own number in the upper half."""
+    numbers |= np.repeat(np.arange(len(counts)) << 32, counts)
+    numbers.sort()
+    numbers &= MAX_PAIRS
