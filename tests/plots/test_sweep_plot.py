@@ -1,0 +1,129 @@
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from mrskel.measure import Point, Sweep, SweepPlan, combinations
+from mrskel.plots import STORE_COLOURS, to_svg
+from mrskel.plots.style import INK
+from mrskel.stores import STORES
+
+
+def made_up(baseline=None, peak_bytes=1000, cores=2, **options):
+    """Perfect scaling, with each run of "phoenix" twice as long as the others."""
+    plan = SweepPlan.of(combinations(**options), baseline)
+
+    def point(options):
+        seconds = (2 if options.get("store") == "phoenix" else 1) / options["workers"]
+        return Point(options, (seconds / 2, seconds, seconds * 4), peak_bytes * options["workers"])
+
+    return Sweep(plan, tuple(map(point, plan.schedule)), cores)
+
+
+def drawn(figure, gid):
+    return figure.findobj(lambda artist: (artist.get_gid() or "").startswith(gid))
+
+
+def heights(lines):
+    return [list(line.get_ydata()) for line in lines]
+
+
+def legend_of(figure):
+    return [text.get_text() for text in figure.legends[0].get_texts()]
+
+
+def test_the_panels_show_the_measured_numbers():
+    figure = made_up(store=["hash", "phoenix"], workers=[2, 1]).plot()
+    speedup, time, memory = figure.axes
+    assert heights(drawn(figure, "speedup-curve")) == [[1, 2], [0.5, 1]]
+    assert heights(time.lines) == [[1, 0.5], [2, 1]]
+    assert heights(memory.lines) == [[1000, 2000]] * 2
+    assert speedup.collections[0].get_segments()[1].tolist() == [[2, 0.5], [2, 4]]
+    assert time.collections[0].get_segments()[1].tolist() == [[2, 0.25], [2, 2]]
+    assert figure.texts[0].get_text().startswith("Baseline: hash, 1 worker (1.0 s)")
+
+
+def test_self_speedup_starts_every_curve_at_one():
+    figure = made_up(store=["hash", "phoenix"], workers=[1, 2]).plot("self_speedup")
+    assert heights(drawn(figure, "speedup-curve")) == [[1, 2], [1, 2]]
+    assert "own setting on 1 worker" in figure.texts[0].get_text()
+
+
+def test_an_unknown_measure_is_refused():
+    with pytest.raises(ValueError, match="'speedup' or 'self_speedup'"):
+        made_up().plot("seconds")
+
+
+def test_workers_beyond_the_cores_are_marked_and_raise_no_ideal():
+    figure = made_up(workers=[1, 4]).plot()
+    assert heights(drawn(figure, "ideal")) == [[1, 2, 2, 2]]
+    assert len(drawn(figure, "oversubscribed")) == 3
+    assert "oversubscribed" in legend_of(figure)
+    assert not drawn(made_up(workers=[1, 2]).plot(), "oversubscribed")
+
+
+def test_the_ideal_passes_through_a_parallel_baseline():
+    figure = made_up({"workers": 2}, workers=[1, 2]).plot()
+    assert heights(drawn(figure, "ideal")) == [[0.5, 1]]
+
+
+def test_colour_tells_the_store_and_marker_the_buckets():
+    figure = made_up(store=["phoenix", "hash"], buckets=[16, 256]).plot()
+    looks = [(line.get_color(), line.get_marker()) for line in drawn(figure, "speedup-curve")]
+    assert looks == [(STORE_COLOURS[s], marker) for s in ("phoenix", "hash") for marker in "os"]
+
+
+def test_every_store_has_a_colour_of_its_own():
+    assert set(STORES) <= set(STORE_COLOURS)
+    assert len(set(STORE_COLOURS.values())) == len(STORE_COLOURS)
+
+
+def test_a_program_without_a_store_has_no_memory_panel():
+    assert len(made_up(peak_bytes=0).plot().axes) == 2
+
+
+def test_the_legend_is_complete_before_any_point_is_measured():
+    whole = made_up(store=["hash", "phoenix"])
+    empty = Sweep(whole.plan, (), whole.cores).plot()
+    assert legend_of(empty) == legend_of(whole.plot())
+    assert empty._repr_png_()[0].startswith(b"\x89PNG")
+
+
+def test_a_users_names_stay_text_and_the_svg_follows_the_theme():
+    stores = [type(name, (), {}) for name in ("$x_$", "--><script>", "_Mine")]
+    figure = made_up(store=stores).plot()
+    svg = to_svg(figure, '"><script>')
+    assert legend_of(figure)[:3] == ["$x_$", "--><script>", "_Mine"]
+    tags = {element.tag.partition("}")[2] for element in ElementTree.fromstring(svg).iter()}
+    assert not tags & {"script", "style"}
+    assert "currentColor" in svg
+    assert not any(colour in svg for colour in (INK, "#000000", "#ffffff"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"store": list(STORE_COLOURS), "buckets": [16, 256, 65536], "workers": [1, 4]},
+        {"store": type("LongName" * 25, (), {}), "workers": [1, 64], "peak_bytes": 10**7},
+        {"store": ["hash", "dense"], "workers": 1},
+    ],
+)
+def test_nothing_overflows_or_covers_the_panels(options):
+    figure = made_up(**options).plot()
+    FigureCanvasAgg(figure).draw()
+    parts = [part.get_tightbbox() for part in (*figure.texts, *figure.legends, *figure.axes)]
+    for number, box in enumerate(parts):
+        assert all(figure.bbox.contains(*corner) for corner in box.corners())
+        assert not box.count_overlaps(parts[number + 1 :])
+
+
+def test_a_figure_displays_as_an_image_without_pyplot():
+    code = (
+        "import sys; from mrskel.measure import sweep;"
+        "from IPython.core.formatters import DisplayFormatter;"
+        "shown, _ = DisplayFormatter().format(sweep(abs, 1).plot());"
+        "print('image/png' in shown, 'matplotlib.pyplot' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "True False"

@@ -1,0 +1,71 @@
+"""The first notebook, used as a student uses it. Screenshots go to the test's temporary folder."""
+
+POINTS = ".widget-html svg [id^=speedup-curve] use"
+ERRORS = "[data-mime-type='application/vnd.jupyter.stderr']"
+
+
+def command(page, name, **arguments):
+    page.evaluate(
+        "async ([n, a]) => { await jupyterapp.commands.execute(n, a) }", [name, arguments]
+    )
+
+
+def press(page, name):
+    page.locator("button.jupyter-button").get_by_text(name, exact=True).click()
+
+
+def tick(page, name, ticked=True):
+    page.get_by_role("checkbox", name=name, exact=True).set_checked(ticked)
+
+
+def wait_for_points(page, more_than):
+    page.locator(POINTS).nth(more_than).wait_for(state="attached")
+    return page.locator(POINTS).count()
+
+
+def run_notebook(page):
+    command(page, "notebook:run-all-cells")
+    assert page.locator(ERRORS).all_inner_texts() == []
+    assert "('to', " in page.locator(".jp-OutputArea-output").first.text_content()
+    page.locator(".jp-RenderedImage img").wait_for(state="attached")
+    page.get_by_text("Press Run to measure.").scroll_into_view_if_needed()
+
+
+def check_theme(page, theme, screenshot):
+    command(page, "apputils:change-theme", theme=f"JupyterLab {theme}")
+    page.locator(f"body[data-jp-theme-name='JupyterLab {theme}']").wait_for(state="attached")
+    page.locator("#jupyterlab-splash").wait_for(state="detached")
+    explorer = page.locator(".jp-OutputArea-output > .widget-vbox")
+    explorer.screenshot(path=screenshot)
+    assert explorer.evaluate(
+        "root => [root, ...root.querySelectorAll('.widget-box, .widget-html')]"
+        ".every(box => box.scrollWidth <= box.clientWidth + 1)"
+    )
+    ink = page.locator(".widget-html svg #ideal path").evaluate("e => getComputedStyle(e).stroke")
+    assert ("255, 255, 255" in ink) == (theme == "Dark")
+
+
+def test_run_the_notebook_then_run_cancel_and_run_the_explorer(lab_page, tmp_path):
+    page = lab_page
+    run_notebook(page)
+
+    for size in "16", "65536":  # Makes the sweep long, so that it cannot end before we cancel.
+        tick(page, size)
+    press(page, "Run")
+    seen = wait_for_points(page, more_than=0)
+    seen = wait_for_points(page, more_than=seen)
+    press(page, "Cancel")
+    page.get_by_text("Cancelled.").wait_for()
+    assert page.locator(POINTS).count() >= seen
+
+    for size in "16", "65536":
+        tick(page, size, False)
+    press(page, "Run")
+    page.get_by_text("Done:").wait_for()
+    assert page.locator(POINTS).count() > seen
+    for theme in "Light", "Dark":
+        check_theme(page, theme, tmp_path / f"{theme}.png")
+
+    press(page, "Self-speedup")
+    page.get_by_role("img", name="Self-speedup").wait_for()
+    assert page.locator(ERRORS).all_inner_texts() == []

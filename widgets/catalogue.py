@@ -1,0 +1,47 @@
+"""The applications that the Explorer offers. To add one, add an entry to APPLICATIONS.
+
+Size an input so that the fastest store needs some milliseconds for it, while a staged store, which
+keeps at least 16 bytes for every pair, still fits a laptop's memory.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mrskel import apps, datasets
+from mrskel.inputs.text import Text
+from mrskel.skeletons import Skeleton
+
+
+@dataclass(frozen=True)
+class Application:
+    """A program to explore, and its input. Neither is made until Run is pressed.
+
+    >>> Application("One novel", apps.word_count, lambda: datasets.novel("emma"), "Emma").name
+    'One novel'
+    """
+
+    name: str
+    make_skeleton: Callable[[], Skeleton]
+    make_input: Callable[[], Any]
+    about_input: str
+    has_key_range: bool = False
+
+
+APPLICATIONS = (
+    Application(
+        "Word count",
+        apps.word_count,
+        lambda: Text(datasets.novels().documents * 10),
+        "Jane Austen's six novels, ten times over: 40 MB of text",
+    ),
+    Application(
+        "Histogram",
+        apps.histogram,
+        lambda: np.tile(datasets.photograph(), (5, 5, 1)),
+        "A photograph tiled to 3000 × 2000 pixels: 18 million pairs, 768 keys",
+        has_key_range=True,
+    ),
+)
