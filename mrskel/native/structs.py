@@ -21,7 +21,6 @@ from typing import Any, ClassVar, TypeAlias
 
 import numba
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils, imputils
 from numba.core.typing import signature as signature_of
@@ -188,7 +187,7 @@ def read_field(context: Any, builder: Any, kind: StructType, record: Any, name: 
         data = builder.inttoptr(words[0], I64.as_pointer())
         return view_of(context, builder, field, data, words[1 : 1 + field.ndim])
     if isinstance(field, StructType):
-        return builder.inttoptr(words[0], I64.as_pointer())
+        return builder.load(_inner_pointer(builder, kind, record, name))
     return words[0]
 
 
@@ -237,7 +236,7 @@ def local_copy(builder: Any, kind: StructType, record: Any) -> Any:
 
     Inlined code may change the copy's own integers. All else must happen `at_home`.
     """
-    copy = cgutils.alloca_once(builder, I64, size=_words_with_inner(kind))
+    copy = _allocate(builder, kind)
     _copy_in(builder, kind, record, copy)
     return copy
 
@@ -260,18 +259,26 @@ def write_back(builder: Any, kind: StructType, copy: Any) -> Any:
     return home
 
 
-def _words_with_inner(kind: StructType) -> int:
-    inner = (each for each in kind.fields.values() if isinstance(each, StructType))
-    return _record_words(kind.cls) + sum(map(_words_with_inner, inner))
+def _inner_pointer(builder: Any, kind: StructType, record: Any, name: str) -> Any:
+    """Kept as a pointer, since LLVM loses track of an address that is cast to an integer."""
+    return builder.bitcast(field_pointer(builder, kind, record, name), record.type.as_pointer())
+
+
+def _inner_structs(kind: StructType) -> list[tuple[str, StructType]]:
+    return [(name, each) for name, each in kind.fields.items() if isinstance(each, StructType)]
+
+
+def _allocate(builder: Any, kind: StructType) -> Any:
+    copy = cgutils.alloca_once(builder, I64, size=_record_words(kind.cls))
+    for name, inner in _inner_structs(kind):
+        builder.store(_allocate(builder, inner), _inner_pointer(builder, kind, copy, name))
+    return copy
 
 
 def _copy_in(builder: Any, kind: StructType, record: Any, copy: Any) -> None:
-    used = _record_words(kind.cls)
-    for word in map(I64, range(used)):
+    pointers = {kind.cls._offsets[name] for name, _ in _inner_structs(kind)}
+    for word in map(I64, sorted(set(range(_record_words(kind.cls))) - pointers)):
         builder.store(builder.load(builder.gep(record, [word])), builder.gep(copy, [word]))
-    for name, field in kind.fields.items():
-        if isinstance(field, StructType):
-            inner = builder.gep(copy, [ir.Constant(I64, used)])
-            _copy_in(builder, field, read_field(None, builder, kind, record, name), inner)
-            builder.store(builder.ptrtoint(inner, I64), field_pointer(builder, kind, copy, name))
-            used += _words_with_inner(field)
+    for name, inner in _inner_structs(kind):
+        ends = (builder.load(_inner_pointer(builder, kind, each, name)) for each in (record, copy))
+        _copy_in(builder, inner, *ends)
