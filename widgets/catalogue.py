@@ -1,7 +1,7 @@
 """The applications that the Explorer offers. To add one, add an entry to APPLICATIONS.
 
 Size an input so that the fastest store needs some milliseconds for it, while a staged store, which
-keeps at least 16 bytes for every pair, still fits a laptop's memory.
+keeps about 30 bytes for every pair, still fits a laptop's memory.
 """
 
 from collections.abc import Callable
@@ -34,14 +34,14 @@ APPLICATIONS = (
     Application(
         "Word count",
         apps.word_count,
-        lambda: Text(datasets.novels().documents * 10),
-        "Jane Austen's six novels, ten times over: 40 MB of text",
+        lambda: Text(datasets.novels().documents * 5),
+        "Jane Austen's six novels, five times over: 20 MB of text",
     ),
     Application(
         "Histogram",
         apps.histogram,
-        lambda: np.tile(datasets.photograph(), (5, 5, 1)),
-        "A photograph tiled to 3000 × 2000 pixels: 18 million pairs, 768 keys",
+        lambda: np.tile(datasets.photograph(), (4, 4, 1)),
+        "A photograph tiled to 2400 × 1600 pixels: 11.5 million pairs",
         has_key_range=True,
     ),
 )

@@ -23,7 +23,7 @@ class Controls:
             options=[(each.name, each) for each in applications], layout={"width": "180px"}
         )
         self.stores = Ticks(["auto", *STORES], ["auto", "phoenix"], self._explain)
-        self.buckets = Ticks(_BUCKET_SIZES, [256, 4096], self._explain)
+        self.buckets = Ticks(_BUCKET_SIZES, [16, 4096], self._explain)
         self.workers = w.IntSlider(cores, min=1, max=2 * cores, layout={"width": "240px"})
         self._input_note, self._store_note, self._bucket_note, self._worker_note = (
             w.HTML() for _ in range(4)
@@ -35,8 +35,6 @@ class Controls:
 
     def plan(self) -> SweepPlan:
         """The sweep that the form describes."""
-        if not self.stores.chosen:
-            raise ValueError("tick at least one store")
         return SweepPlan.of(row for store in self.stores.chosen for row in self._rows_for(store))
 
     def _rows_for(self, store: str) -> list[Configuration]:
@@ -74,7 +72,7 @@ class Controls:
 
     def _explain_buckets(self) -> None:
         meanings = [
-            f"{store}: {meaning}."
+            f"For {store}: the {meaning}."
             for store in self.stores.chosen
             if (meaning := _buckets_meaning(store))
         ]
@@ -90,7 +88,7 @@ class Controls:
         most, cores = self.workers.value, usable_cores()
         text = f"Measures 1 to {most} workers." if most > 1 else "Measures 1 worker only."
         if most > cores:
-            text += f" More than {cores} are oversubscribed here: they must share cores."
+            text += f" Above {cores}, they must share cores."
         self._worker_note.value = note(text)
 
 

@@ -42,6 +42,9 @@ class Explorer(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
         """Start a sweep and return at once, as the Run button does."""
         if not self._idle.is_set():
             return
+        if not self.controls.stores.chosen:
+            self._say("Tick at least one store, then press Run.")
+            return
         self._set_running(True)
         self._say("Preparing the input…")
         try:
@@ -74,7 +77,7 @@ class Explorer(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
         try:
             points = len(live.run(self._show).points)
         except CancelledError:
-            self._finish(as_html("Cancelled. The points measured so far are kept."))
+            self._finish(as_html("Cancelled."))
         except BaseException as error:  # Nobody else can report what this thread raises.
             self._finish(error_report(error))
         else:

@@ -18,8 +18,8 @@ _MEASURED_COLUMNS = {
     "seconds_min": "{:.3g}",
     "seconds_max": "{:.3g}",
     "peak_bytes": "{:,}",
-    "speedup": "{:.2f}",
-    "self_speedup": "{:.2f}",
+    "speedup": "{:.3g}",
+    "self_speedup": "{:.3g}",
 }
 
 
@@ -87,7 +87,7 @@ class Sweep:
 
     def plot(self, measure: Measure = "speedup") -> "Figure":
         """Draw `"speedup"` or `"self_speedup"`, time and peak memory against workers."""
-        from mrskel.plots.sweeps import plot_sweep
+        from mrskel.plots import plot_sweep
 
         return plot_sweep(self, measure)
 

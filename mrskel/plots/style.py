@@ -71,7 +71,7 @@ def scale_to(axes: Axes, values: Sequence[float], unit: str) -> None:
     low, high = min(positive), max(positive)
     if high > 20 * low:
         axes.set_yscale("log")
-        axes.set_ylim(10 ** math.floor(math.log10(low / 1.2)), 2 * high)
+        axes.set_ylim(min(10 ** math.floor(math.log10(low)), low / 1.3), 2 * high)
         axes.yaxis.set_minor_locator(NullLocator())
     else:
         axes.set_ylim(0, 1.1 * high)

@@ -58,7 +58,7 @@ def test_controls_that_do_not_apply_are_disabled_with_the_reason():
     assert controls.stores.chosen == controls.buckets.chosen == []
     assert "dense needs keys=range(n)" in text_of(explorer)
     assert "None of the ticked stores" in text_of(explorer)
-    assert "tick at least one store" in run_to_end(explorer)
+    assert "Tick at least one store" in run_to_end(explorer)
 
     controls.application.label = "Histogram"
     choose(explorer, stores=["dense", "phoenix"], buckets=[16])

@@ -1,7 +1,6 @@
 """The first notebook, used as a student uses it. Screenshots go to the test's temporary folder."""
 
 POINTS = ".widget-html svg [id^=speedup-curve] use"
-ERRORS = "[data-mime-type='application/vnd.jupyter.stderr']"
 
 
 def command(page, name, **arguments):
@@ -25,9 +24,12 @@ def wait_for_points(page, more_than):
 
 def run_notebook(page):
     command(page, "notebook:run-all-cells")
-    assert page.locator(ERRORS).all_inner_texts() == []
-    assert "('to', " in page.locator(".jp-OutputArea-output").first.text_content()
-    page.locator(".jp-RenderedImage img").wait_for(state="attached")
+    cells = page.evaluate("jupyterapp.shell.currentWidget.model.toJSON().cells")
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    assert [output for output in outputs if output["output_type"] == "error"] == []
+    top_words, plot, _ = (o["data"] for o in outputs if o["output_type"] == "execute_result")
+    assert "('the', " in top_words["text/plain"]
+    assert "image/png" in plot
     page.get_by_text("Press Run to measure.").scroll_into_view_if_needed()
 
 
@@ -49,7 +51,7 @@ def test_run_the_notebook_then_run_cancel_and_run_the_explorer(lab_page, tmp_pat
     page = lab_page
     run_notebook(page)
 
-    for size in "16", "65536":  # Makes the sweep long, so that it cannot end before we cancel.
+    for size in "256", "65536":  # Makes the sweep long, so that it cannot end before we cancel.
         tick(page, size)
     press(page, "Run")
     seen = wait_for_points(page, more_than=0)
@@ -58,14 +60,13 @@ def test_run_the_notebook_then_run_cancel_and_run_the_explorer(lab_page, tmp_pat
     page.get_by_text("Cancelled.").wait_for()
     assert page.locator(POINTS).count() >= seen
 
-    for size in "16", "65536":
+    for size in "16", "256", "65536":
         tick(page, size, False)
     press(page, "Run")
-    page.get_by_text("Done:").wait_for()
-    assert page.locator(POINTS).count() > seen
+    done = page.get_by_text("Done:").inner_text()
+    assert f"all {page.locator(POINTS).count()} points" in done
     for theme in "Light", "Dark":
         check_theme(page, theme, tmp_path / f"{theme}.png")
 
     press(page, "Self-speedup")
     page.get_by_role("img", name="Self-speedup").wait_for()
-    assert page.locator(ERRORS).all_inner_texts() == []
