@@ -65,11 +65,12 @@ class Lexicon(Struct):
         return word
 
     @inline
-    def spelling(self, word: tuple[int, int]) -> Array:
-        """The bytes of a long word, or none if this lexicon has not met it."""
+    def spelling(self, word: tuple[int, int]) -> tuple[int, int]:
+        """The address and size of a long word's bytes: none if this lexicon has not met it."""
         table = self.table
         row = table.index[table.slot_of(word)]
-        return self.letters[table.rows[row, 2] : table.rows[row, 3]] if row else self.letters[:0]
+        start, stop = (table.rows[row, 2], table.rows[row, 3]) if row else (0, 0)
+        return self.letters.ctypes.data + start, stop - start
 
     @kernel
     def find(self, words: Array, rows_out: Array) -> None:
@@ -118,7 +119,7 @@ def short_lanes(string: str) -> Any:
 def may_spell(words: Array, string: str) -> Array:
     """For each row of two lanes, whether it could be `string`."""
     lanes = short_lanes(string)
-    return words[:, 0] == lanes[0] if lanes else words[:, 0] & 0xFF == LONG_MARKER  # type: ignore[no-any-return]
+    return np.asarray(words[:, 0] == lanes[0] if lanes else words[:, 0] & 0xFF == LONG_MARKER)
 
 
 @inline

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.unicode import _empty_string, _set_code_point
 
 from mrskel.native.bits import I8, I32, I64
 from mrskel.native.compiler import cached, intrinsic, kernel
@@ -71,6 +73,26 @@ def _locate(text: str) -> Any:
 
 locate = cached(_locate, {})
 """The address of a string's characters, and the bytes that each takes."""
+
+
+def _decoded(utf8: Any) -> Any:
+    length, top = 0, 0
+    for byte in utf8:
+        length, top = length + (byte & 0xC0 != 0x80), max(top, byte)
+    # A string's hash depends on its width, so it must have the narrowest that fits.
+    string = _empty_string(1 if top < 0xC4 else 2 if top < 0xF0 else 4, length, top < 0x80)
+    i, code = -1, 0
+    for byte in utf8:
+        if byte & 0xC0 == 0x80:
+            code = code << 6 | byte & 0x3F
+        else:
+            i, code = i + 1, byte & (0x7F if byte < 0xC0 else 0x1F if byte < 0xE0 else 0x0F)
+        _set_code_point(string, i, np.uint32(code))
+    return string
+
+
+decoded = cached(_decoded, {"no_cpython_wrapper": True})
+"""A new string, from an array of UTF-8."""
 
 
 @kernel

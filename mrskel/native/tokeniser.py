@@ -158,11 +158,11 @@ class Tokeniser(Struct):
         return self.lexicon.long_word(self.folded, 0, size)
 
     @kernel
-    def spelling(self, word: tuple[int, int]) -> Array:
-        """The bytes of a long word."""
+    def spelling(self, word: tuple[int, int]) -> tuple[int, int]:
+        """The address and size of a long word's bytes."""
         found = self.lexicon.spelling(word)
         for i in range(len(self.earlier)):
-            if len(found) == 0:
+            if found[1] == 0:
                 found = _struct_at(self.earlier[i], self.lexicon).spelling(word)
         return found
 

@@ -15,11 +15,12 @@ from numba.core.typing.templates import (
     infer_getattr,
     infer_global,
 )
-from numba.extending import box, models, register_model
+from numba.extending import box, models, overload, overload_method, register_model
 
 from mrskel.native.bits import I8, I32, I64, I128, call_external, data_of, view_of
 from mrskel.native.compiler import call_linked, call_loaded, inline, intrinsic
 from mrskel.native.lexicon import LONG_MARKER, SHORT, short_lanes
+from mrskel.native.strings import decoded
 from mrskel.native.tokeniser import Tokeniser, current_tokeniser, tokeniser_type
 
 _TWO_LANES = types.UniTuple(types.int64, 2)
@@ -40,10 +41,18 @@ class WordType(types.Hashable):
         return self if is_string(other) else None
 
 
-WORD = WordType("word")
+class _WordOrNoneType(WordType):
+    """For `==` and `bool` on a variable such as `previous = None`."""
+
+
+WORD, _WORD_OR_NONE = WordType("word"), _WordOrNoneType("word or None")
+_OPTIONAL_WORD = types.Optional(WORD)
+_OPTIONAL_WORD._is_internal = False  # else numba answers `previous == "the"` itself, with False
+_NONE_LANES = (0, 1)  # false, like the empty word, but no word has padding before a byte
 
 
 @register_model(WordType)
+@register_model(_WordOrNoneType)
 class _WordModel(models.UniTupleModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, _TWO_LANES)
@@ -56,6 +65,27 @@ def _from_string(context: Any, builder: Any, kind: Any, _: Any, string: Any) -> 
         return cgutils.pack_array(builder, list(map(I64, lanes)))
     args = current_tokeniser(context, builder), context.cast(builder, string, kind, types.string)
     return call_loaded(context, builder, Tokeniser.word_of, (tokeniser_type(), types.string), args)
+
+
+@lower_cast(types.Optional, _WordOrNoneType)
+def _from_optional(context: Any, builder: Any, kind: Any, _: Any, value: Any) -> Any:
+    optional = context.make_helper(builder, kind, value)
+    lanes = cgutils.alloca_once_value(
+        builder, cgutils.pack_array(builder, [*map(I64, _NONE_LANES)])
+    )
+    with builder.if_then(cgutils.as_bool_bit(builder, optional.valid)):
+        builder.store(context.cast(builder, optional.data, kind.type, WORD), lanes)
+    return builder.load(lanes)
+
+
+@lower_cast(WordType, types.UnicodeType)
+def _to_string(context: Any, builder: Any, kind: Any, _: Any, word: Any) -> Any:
+    """numba asks for this to find a word in a set of strings."""
+    return context.compile_internal(builder, lambda word: str(word), types.string(WORD), [word])
+
+
+overload_method(WordType, "__str__")(lambda word: lambda word: decoded(_utf8(word)))
+overload_method(WordType, "__repr__")(lambda word: lambda word: repr(decoded(_utf8(word))))
 
 
 @intrinsic
@@ -74,7 +104,9 @@ def _utf8(_: Any, word: Any) -> Any:
         with cgutils.if_unlikely(builder, is_long):
             kinds, owner = (tokeniser_type(), _TWO_LANES), current_tokeniser(context, builder)
             spelled = call_linked(context, builder, Tokeniser.spelling, kinds, (owner, args[0]))
-            builder.store(spelled, result)
+            address, size = cgutils.unpack_tuple(builder, spelled, 2)
+            data = builder.inttoptr(address, I8.as_pointer())
+            builder.store(view_of(context, builder, _BYTES, data, [size]), result)
         return builder.load(result)
 
     return _BYTES(word), generate
@@ -120,17 +152,28 @@ def _as_words(context: Any, builder: Any, kinds: Any, args: Any) -> list[Any]:
     return [context.cast(builder, arg, kind, WORD) for kind, arg in zip(kinds, args, strict=True)]
 
 
+def _may_be_none(kind: Any) -> bool:
+    return isinstance(kind, types.Optional | _WordOrNoneType)
+
+
 def _define_comparison(function: Any, symbol: str) -> None:
+    is_equality = symbol in ("==", "!=")
+
     class Typing(AbstractTemplate):
         prefer_literal = True  # a string constant then becomes lanes at compile time
 
         def generic(self, args: Any, keywords: Any) -> Any:
-            if WORD in args and all(each == WORD or is_string(each) for each in args):
-                return signature_of(types.boolean, WORD, WORD)
-            return None
+            inner = [each.type if isinstance(each, types.Optional) else each for each in args]
+            others = [each for each in inner if not isinstance(each, WordType)]
+            if len(others) == len(inner) or not all(map(is_string, others)):
+                return None
+            return signature_of(types.boolean, *map(as_operand, args))
+
+    def as_operand(kind: Any) -> Any:
+        return _WORD_OR_NONE if is_equality and _may_be_none(kind) else WORD
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if symbol in ("==", "!="):
+        if is_equality:
             lanes = (cgutils.unpack_tuple(builder, each, 2) for each in args)
             order = builder.or_(*map(builder.xor, *lanes))
         else:
@@ -155,17 +198,33 @@ for _name, _symbol in {
 def _define_measure(function: Any, returns: Any, generate: Any) -> None:
     class Typing(AbstractTemplate):
         def generic(self, args: Any, keywords: Any) -> Any:
-            return signature_of(returns, WORD) if args == (WORD,) else None
+            if len(args) != 1 or args[0] not in (WORD, _WORD_OR_NONE, _OPTIONAL_WORD):
+                return None
+            takes_none = function is bool and _may_be_none(args[0])
+            return signature_of(returns, _WORD_OR_NONE if takes_none else WORD)
 
     infer_global(function)(Typing)
     lower_builtin(function, WordType)(lambda c, builder, s, args: generate(c, builder, args[0]))
 
 
 _define_measure(len, types.int64, lambda c, b, word: call_linked(c, b, _length, [WORD], [word]))
-_define_measure(hash, types.int64, lambda c, b, word: b.xor(*cgutils.unpack_tuple(b, word, 2)))
 _define_measure(
     bool, types.boolean, lambda c, b, word: cgutils.is_not_null(b, b.extract_value(word, 0))
 )
+
+
+@intrinsic
+def _lanes(_: Any, word: Any) -> Any:
+    return _TWO_LANES(word), lambda c, builder, s, args: args[0]
+
+
+overload_method(WordType, "__hash__")(lambda word: lambda word: hash(_lanes(word)))
+
+
+@overload(operator.contains, strict=False)
+def _among_no_words(items: Any, word: Any) -> Any:
+    """An empty list reaches compiled code as an array of numbers."""
+    return (lambda items, word: False) if isinstance(items, types.Array) and word == WORD else None
 
 
 def _affixes(kind: Any) -> tuple[Any, ...]:
