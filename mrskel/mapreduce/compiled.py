@@ -76,7 +76,7 @@ class CompiledMuscles:
         return [_flattened(runs_of_chunks), *(desk.sink for desk in desks if desk.sink.pairs)]
 
     def storing(self) -> Skeleton:
-        export = Phase("store", Map(_taken, _export, _flattened))
+        export = Phase("map", Map(_taken, _export, _flattened))
         return Pipe(export, _Later(lambda: self.store.skeleton()))
 
     def partition(self, runs: list[PairRun]) -> list[PairRun]:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from mrskel.memory import pages
 from mrskel.native import Array
 
-_CACHE_LINE = 64
+_CACHE_LINE, _LARGE = 64, 2**19
 
 
 class Heap:
@@ -23,29 +24,27 @@ class Heap:
     """
 
     def __init__(self) -> None:
-        self._in_use = self.peak_bytes = 0
-        self._blocks: dict[int, tuple[weakref.ref[Array], int]] = {}
-        self._freed: list[weakref.ref[Array]] = []  # any thread may add to it, at any moment
-        self._lock = threading.Lock()
+        self.bytes_in_use = self.peak_bytes = 0
+        self._lock = threading.RLock()  # a garbage collection may free a block while we hold it
 
     def allocate(self, shape: int | tuple[int, ...], dtype: Any) -> Array:
         """Like `np.empty`, but aligned, so that no two threads' blocks share a cache line."""
         size = np.dtype(dtype).itemsize * (shape if isinstance(shape, int) else math.prod(shape))
-        block = np.empty(size + 2 * _CACHE_LINE, np.uint8)
-        watch = weakref.ref(block, self._freed.append)
-        with self._lock:
-            self._blocks[id(watch)] = watch, size
-            self._count(size)
-        return np.ndarray(shape, dtype, block, -block.ctypes.data % _CACHE_LINE)
+        if size < _LARGE:
+            large, block, alignment = None, np.empty(size + 2 * _CACHE_LINE, np.uint8), _CACHE_LINE
+        else:
+            large = pages.take(size)
+            block, alignment = np.frombuffer(large, np.uint8), pages.HUGE_PAGE
+        weakref.finalize(block, self._free, size, large).atexit = False
+        self._count(size)
+        return np.ndarray(shape, dtype, block, -block.ctypes.data % alignment)
+
+    def _free(self, size: int, large: Any) -> None:
+        self._count(-size)
+        if large is not None:
+            pages.give_back(large)
 
     def _count(self, size: int) -> None:
-        while self._freed:
-            self._in_use -= self._blocks.pop(id(self._freed.pop()))[1]
-        self._in_use += size
-        self.peak_bytes = max(self.peak_bytes, self._in_use)
-
-    @property
-    def bytes_in_use(self) -> int:
         with self._lock:
-            self._count(0)
-            return self._in_use
+            self.bytes_in_use += size
+            self.peak_bytes = max(self.peak_bytes, self.bytes_in_use)

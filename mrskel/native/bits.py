@@ -18,6 +18,10 @@ def call_external(builder: Any, name: str, returns: Any, *args: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
 
 
+def prefetch_address(builder: Any, address: Any) -> None:
+    call_external(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
+
+
 def data_of(context: Any, builder: Any, kind: Any, array: Any) -> Any:
     """The pointer to an array's first element."""
     return context.make_array(kind)(context, builder, array).data
@@ -59,6 +63,12 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def bit_count(_: Any, bits: Any) -> Any:
+    """How many bits are set."""
+    return types.int64(types.int64), lambda c, builder, s, args: builder.ctpop(args[0])
+
+
+@intrinsic
 def usually(_: Any, condition: Any) -> Any:
     """`condition`, with a hint that lets LLVM give its registers to the path where it is true."""
 
@@ -75,8 +85,9 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         view = context.make_array(array)(context, builder, args[0])
         offset = builder.mul(args[1], builder.extract_value(view.strides, 0))
-        address = builder.gep(builder.bitcast(view.data, I8.as_pointer()), [offset])
-        call_external(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
+        prefetch_address(
+            builder, builder.gep(builder.bitcast(view.data, I8.as_pointer()), [offset])
+        )
 
     return types.void(array, types.int64), generate
 
@@ -115,3 +126,15 @@ def move_rows(_: Any, rows: Any, target: Any, source: Any, count: Any) -> Any:
         cgutils.raw_memmove(builder, *ends, builder.mul(args[3], width), 8)
 
     return types.void(rows, types.int64, types.int64, types.int64), generate
+
+
+@intrinsic
+def scratch(_: Any, length: Any) -> Any:
+    """An int64 array of constant length, on the calling function's stack."""
+    kind = types.Array(types.int64, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = cgutils.alloca_once(builder, I64, size=length.literal_value)
+        return view_of(context, builder, kind, data, [I64(length.literal_value)])
+
+    return (kind(length), generate) if isinstance(length, types.IntegerLiteral) else None

@@ -25,7 +25,7 @@ LANES = types.Array(types.int64, 1, "C")
 COMBINE = types.void(LANES, LANES)  # a compiled combiner folds the second into the first
 CUSTOM = ("custom",)
 
-_GOLDEN, _SCATTER = I64(0x9E3779B97F4A7C15), I64(0xD6E8FEB86659FD93)
+_GOLDEN = I64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,15 @@ class Layout:
     fold: tuple[str, ...] = ()  # a step for each lane, such as "sum float64"; or `CUSTOM`
     is_array: bool = False  # compiled code then reads the width from the rows; one step serves
     address: int = 0  # of the compiled combiner
+    padding: int = 0  # unused lanes after each row
 
     @property
     def width(self) -> int:
         return self.key_lanes + self.value_lanes
+
+    @property
+    def stride(self) -> int:
+        return self.width + self.padding
 
     @functools.cached_property
     def counting(self) -> "Layout":
@@ -53,13 +58,14 @@ class Layout:
 
     @functools.cached_property
     def _numba_type_(self) -> Any:
-        return _layout_type(self.key_lanes, None if self.is_array else self.value_lanes, self.fold)
+        value_lanes = None if self.is_array else self.value_lanes
+        return _layout_type(self.key_lanes, value_lanes, self.padding, self.fold)
 
 
 class LayoutType(types.Type):
-    def __init__(self, key_lanes: int, value_lanes: int | None, fold: tuple[str, ...]) -> None:
-        self.key_lanes, self.value_lanes, self.fold = key_lanes, value_lanes, fold
-        super().__init__(f"Layout({key_lanes}, {value_lanes}, {', '.join(fold)})")
+    def __init__(self, keys: int, values: int | None, padding: int, fold: tuple[str, ...]) -> None:
+        self.key_lanes, self.value_lanes, self.padding, self.fold = keys, values, padding, fold
+        super().__init__(f"Layout({keys}, {values}, {padding}, {', '.join(fold)})")
 
 
 _layout_type = functools.cache(LayoutType)
@@ -83,8 +89,8 @@ class _Row:
             self.value_lanes = builder.sub(builder.extract_value(rows.shape, 1), key_lanes)
         else:
             self.value_lanes = I64(self.layout.value_lanes)
-        width = builder.add(key_lanes, self.value_lanes)
-        self.key = builder.gep(rows.data, [builder.mul(args[2], width)])
+        stride = builder.add(I64(self.layout.key_lanes + self.layout.padding), self.value_lanes)
+        self.key = builder.gep(rows.data, [builder.mul(args[2], stride)])
         self.value = builder.gep(self.key, [key_lanes])
 
     def read(self, start: Any, count: int | None) -> Any:
@@ -143,6 +149,18 @@ def has_key(_: Any, layout: Any, rows: Any, i: Any, key: Any) -> Any:
         return builder.icmp_unsigned("==", difference, I64(0))
 
     return types.boolean(layout, rows, types.int64, key), generate
+
+
+@intrinsic
+def is_zero(_: Any, key: Any) -> Any:
+    """Whether all of a key's lanes are zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.is_null(
+            builder, functools.reduce(builder.or_, cgutils.unpack_tuple(builder, args[0]))
+        )
+
+    return types.boolean(key), generate
 
 
 @intrinsic
@@ -206,13 +224,13 @@ def _fold_lane(context: Any, builder: Any, step: str, held: Any, new: Any) -> An
 
 @intrinsic
 def hash_key(_: Any, key: Any) -> Any:
-    """64 well-mixed bits, the same in every process. Tables use the top ones."""
+    """64 well-mixed bits, the same in every process. Tables use the low ones. Zero gives zero."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         mixed = I64(0)
         for lane in cgutils.unpack_tuple(builder, args[0]):
             mixed = stir(builder, builder.xor(mixed, lane), _GOLDEN)
-        return builder.mul(mixed, _SCATTER)
+        return mixed
 
     return types.uint64(key), generate
 
@@ -222,8 +240,8 @@ def share_of(_: Any, hashed: Any, shares: Any) -> Any:
     """Which of `shares` equal shares a hash is in. It uses other bits than a table does."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        low = builder.and_(args[0], I64(0xFFFFFFFF))
-        return builder.lshr(builder.mul(low, args[1]), I64(32))
+        high = builder.lshr(args[0], I64(32))
+        return builder.lshr(builder.mul(high, args[1]), I64(32))
 
     return types.uint64(types.uint64, types.int64), generate
 

@@ -90,19 +90,25 @@ def address_of(array: Array) -> int:
     return array.ctypes.data
 
 
-_array_types: dict[tuple[Any, ...], Any] = {}
+_known_types: dict[tuple[Any, ...], Any] = {}
 
 
 def type_of(value: Any) -> Any:
-    """`numba.typeof`, made quick for what the engine passes on every run."""
+    """`numba.typeof`, made quick for what the engine passes for every chunk."""
     if type(value) is np.ndarray:
-        key = value.dtype, value.ndim, value.flags.num
-        if key not in _array_types:
-            _array_types[key] = numba.typeof(value)
-        return _array_types[key]
+        key: tuple[Any, ...] = value.dtype, value.ndim, value.flags.num
+        if key not in _known_types:
+            _known_types[key] = numba.typeof(value)
+        return _known_types[key]
+    if type(value) is tuple:
+        parts = tuple(map(type_of, value))
+        key = tuple(part._code for part in parts)  # quicker to hash than the types themselves
+        if key not in _known_types:
+            _known_types[key] = types.BaseTuple.from_types(parts)
+        return _known_types[key]
     if type(value) is int and abs(value) < 2**63:
         return types.int64
-    return getattr(value, "_numba_type_", None) or numba.typeof(value)
+    return value._numba_type_ if hasattr(value, "_numba_type_") else numba.typeof(value)
 
 
 def _record_words(cls: type[Struct]) -> int:

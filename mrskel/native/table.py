@@ -39,7 +39,6 @@ class Table(Struct):
 
     layout: Layout
     index: Array
-    shift: int  # leaves as many top bits of a hash as the index needs
     rows: Array
     count: int
 
@@ -55,14 +54,6 @@ class Table(Struct):
         """The rows in use."""
         return self.rows[1 : self.count + 1]
 
-    def trimmed(self) -> Array:
-        """The rows in use, copied if they would otherwise keep much free room alive."""
-        if 3 * self.count >= len(self.rows):
-            return self.filled
-        copy = self.allocate(self.filled.shape, np.int64)
-        copy[:] = self.filled
-        return copy
-
     def grow(self) -> None:
         """Make room for one more key."""
         if self.count >= MAX_KEYS:
@@ -77,16 +68,17 @@ class Table(Struct):
 
     def _new_index(self, slots: int) -> None:
         bits = max(2, (slots - 1).bit_length())
-        self.index, self.shift = self.allocate(1 << bits, np.uint32), 64 - bits
-        self.index.fill(0)
+        self.index = self.allocate(1 << bits, np.uint32)
+        self.index.view(np.uint8).fill(0)
 
     @inline
     def slot_of(self, key: Lanes) -> Any:
         """The slot that has `key`, or else the empty one where it belongs."""
         layout, index, rows = self.layout, self.index, self.rows
-        slot = hash_key(key) >> np.uint64(self.shift)
+        mask = np.uint64(len(index) - 1)
+        slot = hash_key(key) & mask
         while index[slot] and not has_key(layout, rows, index[slot], key):
-            slot = (slot + np.uint64(1)) & np.uint64(len(index) - 1)
+            slot = (slot + np.uint64(1)) & mask
         return slot
 
     @inline
@@ -109,7 +101,7 @@ class Table(Struct):
         layout = self.layout
         for i in range(len(pairs)):
             coming = key_at(layout, pairs, min(i + _LOOK_AHEAD, len(pairs) - 1))
-            prefetch(self.index, hash_key(coming) >> np.uint64(self.shift))
+            prefetch(self.index, hash_key(coming) & np.uint64(len(self.index) - 1))
             row, is_new = self.row_of(key_at(layout, pairs, i))
             if is_new:
                 set_value(layout, self.rows, row, value_at(layout, pairs, i))

@@ -17,7 +17,15 @@ import numpy as np
 from numba import types
 
 from mrskel.native import letters
-from mrskel.native.bits import I8, I64, call_external, lowest_bit, store_unaligned
+from mrskel.native.bits import (
+    I8,
+    I64,
+    bit_count,
+    call_external,
+    lowest_bit,
+    store_unaligned,
+    usually,
+)
 from mrskel.native.compiler import inline, intrinsic, kernel, raise_if
 from mrskel.native.letters import (
     CLASS_SHIFT,
@@ -34,11 +42,12 @@ from mrskel.native.lexicon import SHORT, Lexicon, spell, write_utf8
 from mrskel.native.strings import code_point, length_of, part_of
 from mrskel.native.structs import Array, Struct, struct_object
 from mrskel.native.table import Allocate
-from mrskel.native.vectors import ASCII_BLOCK, bytes_equal, first_bytes, fold_ascii
+from mrskel.native.vectors import ASCII_BLOCK, bytes_equal, first_bytes, fold_ascii, length_to_gap
 
 WINDOW = 2048  # characters; a window then runs on to the end of a word
 MOST_WORDS = WINDOW + 2
 _PADDING = 136
+_STARTS_AT_ONCE = 14
 _APOSTROPHE = ord("'")
 
 
@@ -47,6 +56,7 @@ class Tokeniser(Struct):
 
     characters: Array
     folded: Array
+    starts: Array
     size: int  # of what `fold_in_python` wrote
     lexicon: Lexicon
     earlier: Array  # addresses of other lexicons, finished by now, whose words this one may meet
@@ -54,6 +64,7 @@ class Tokeniser(Struct):
     def __init__(self, allocate: Allocate = np.empty, earlier: Sequence[Lexicon] = ()) -> None:
         self.allocate, self.characters = allocate, letters.TABLE
         self.folded = allocate(_PADDING, np.uint8)
+        self.starts = allocate(MOST_WORDS + _STARTS_AT_ONCE, np.int64)
         self.lexicon = Lexicon(allocate)
         self.lexicons = [self.lexicon, *earlier]
         self.earlier = np.array([each.address for each in earlier], np.int64)
@@ -102,6 +113,9 @@ class Tokeniser(Struct):
         if in_any & DELICATE and not _is_settled(window, self.characters):
             self.fold_in_python(window)
             size = self.size
+        for at in range(size, size + _PADDING - 8, 8):
+            store_unaligned(self.folded, at, 0)
+        _drop_outer_apostrophes(self.folded, size)
         return self._cut(size, words_out), stop
 
     @inline
@@ -118,34 +132,19 @@ class Tokeniser(Struct):
 
     @inline
     def _cut(self, size: int, words_out: Array) -> int:
-        folded = self.folded
-        for at in range(size, size + _PADDING - 8, 8):
-            store_unaligned(folded, at, 0)
-        for block in range(0, size, 64):  # an apostrophe stays only between two letters
-            apostrophes = bytes_equal(folded, block, _APOSTROPHE)
-            while apostrophes:
-                at = block + lowest_bit(apostrophes)
-                apostrophes &= apostrophes - 1
-                if at == 0 or folded[at - 1] == 0 or folded[at + 1] in (0, _APOSTROPHE):
-                    folded[at] = 0
-        count, after_gap = np.uint64(0), 1
-        for block in range(0, size, 64):
-            gaps = bytes_equal(folded, block, 0)
-            starts = ~gaps & (gaps << 1 | after_gap)
-            after_gap = gaps >> 63 & 1
-            while starts:
-                at = block + lowest_bit(starts)
-                starts &= starts - 1
-                length = lowest_bit(bytes_equal(folded, at, 0))
-                if length <= SHORT:
-                    word = first_bytes(folded, at, length)
-                else:
-                    while folded[at + length]:
-                        length += 1
-                    word = self.lexicon.long_word(folded, at, at + length)
-                words_out[count, 0], words_out[count, 1] = word
-                count += np.uint64(1)
-        return np.int64(count)
+        folded, starts = self.folded, self.starts
+        count = _find_starts(folded, size, starts)
+        for i in range(count):
+            at = starts[i]
+            length = length_to_gap(folded, at)
+            if usually(length < SHORT) or not folded[at + SHORT]:
+                word = first_bytes(folded, at, length)
+            else:
+                while folded[at + length]:
+                    length += 1
+                word = self.lexicon.long_word(folded, at, at + length)
+            words_out[i, 0], words_out[i, 1] = word
+        return count
 
     @kernel
     def word_of(self, text: str) -> tuple[int, int]:
@@ -183,6 +182,37 @@ def _fold(window: str, characters: Array, folded: Array) -> tuple[int, int, int]
             in_all &= entry
             in_any |= entry
     return size, in_all, in_any
+
+
+@inline
+def _drop_outer_apostrophes(folded: Array, size: int) -> None:
+    for block in range(0, size, 64):
+        apostrophes = bytes_equal(folded, block, _APOSTROPHE)
+        while apostrophes:
+            at = block + lowest_bit(apostrophes)
+            apostrophes &= apostrophes - 1
+            if at == 0 or folded[at - 1] == 0 or folded[at + 1] in (0, _APOSTROPHE):
+                folded[at] = 0
+
+
+@inline
+def _find_starts(folded: Array, size: int, starts_out: Array) -> int:
+    """Where each word starts. A fixed number is written at a time, as a loop over only those
+    that exist would end on a mispredicted branch in every block."""
+    count, after_gap = 0, 1
+    for block in range(0, size, 64):
+        gaps = bytes_equal(folded, block, 0)
+        starts = ~gaps & (gaps << 1 | after_gap)
+        after_gap = gaps >> 63 & 1
+        written, count = np.uint64(count), count + bit_count(starts)
+        while True:
+            for i in range(_STARTS_AT_ONCE):
+                starts_out[written + np.uint64(i)] = block + lowest_bit(starts)
+                starts &= starts - 1
+            written += np.uint64(_STARTS_AT_ONCE)
+            if usually(starts == 0):
+                break
+    return count
 
 
 @inline

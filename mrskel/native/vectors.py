@@ -6,10 +6,11 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from mrskel.native.bits import I8, I32, I64, data_of
+from mrskel.native.bits import I8, I32, I64, data_of, prefetch_address
 from mrskel.native.compiler import intrinsic
 
 ASCII_BLOCK = 32
+_READ_AHEAD = 2048  # characters, which then arrive from memory while these are counted
 
 
 def _load(builder: Any, start: Any, offset: Any, item: Any, count: int) -> Any:
@@ -46,6 +47,8 @@ def fold_ascii(_: Any, text: Any, start: Any, folded: Any, at: Any) -> Any:
                 is_small = builder.icmp_unsigned("<", wide, _all(wide, 128))
                 capped = builder.select(is_small, wide, _all(wide, 128))
                 builder.store(builder.trunc(capped, narrow.type.pointee), narrow)
+        ahead = builder.mul(builder.add(args[1], I64(_READ_AHEAD)), builder.zext(string.kind, I64))
+        prefetch_address(builder, builder.gep(string.data, [ahead]))
         block = builder.load(narrow)
         lower = builder.or_(block, _all(block, 32))  # this leaves digits and apostrophes alone
         keep = builder.or_(_between(builder, lower, "a", "z"), _between(builder, block, "0", "9"))
@@ -70,6 +73,18 @@ def bytes_equal(_: Any, buffer: Any, at: Any, byte: Any) -> Any:
     if not isinstance(byte, types.IntegerLiteral):
         return None
     return types.int64(buffer, types.int64, byte), generate
+
+
+@intrinsic
+def length_to_gap(_: Any, buffer: Any, at: Any) -> Any:
+    """How many bytes of `buffer[at:]` come before the first zero, up to 16."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        block = _load(builder, data_of(context, builder, buffer, args[0]), args[1], I8, 16)
+        gaps = _bits(builder, builder.icmp_unsigned("==", block, _all(block, 0)))
+        return builder.cttz(builder.or_(gaps, I64(1 << 16)), cgutils.true_bit)
+
+    return types.int64(buffer, types.int64), generate
 
 
 @intrinsic

@@ -8,18 +8,20 @@ Nothing is shared while mapping, and memory grows with the distinct keys, not wi
 Values that cannot be folded are grouped instead, a block of one chunk's pairs at a time.
 """
 
-import numpy as np
-
 from mrskel.memory import PairRun
 from mrskel.memory.runs import partition
 from mrskel.native import Array, Lanes, Table, inline
-from mrskel.native.bits import usually
-from mrskel.native.pairs import fold_value, has_key, hash_key
+from mrskel.native.bits import prefetch, usually
+from mrskel.native.pairs import fold_value, has_key
 from mrskel.skeletons import Skeleton
 from mrskel.stores.buffering import BlockSink
 from mrskel.stores.contract import Sink, Store
 from mrskel.stores.listing import listed, tallied
 from mrskel.stores.merging import PARTITIONS, merging
+from mrskel.stores.slots import SlotTable
+
+_BATCH = 128
+_MOST_CACHED_SLOTS = 2**16
 
 
 class HashStore(Store):
@@ -33,30 +35,32 @@ class HashStore(Store):
 
 
 class FoldingSink(Sink):
-    table: Table
+    table: SlotTable
 
     def open(self) -> None:
-        super().open()
-        slots = self.job.run.options.buckets
-        self.table = Table(self.layout, self.job.heap.allocate, keys=256, slots=slots)
+        self.buffer = self.job.new_rows(_BATCH)
+        self.table = SlotTable(self.job, self.job.run.options.buckets)
 
     @inline
     def put(self, key: Lanes, value: Lanes) -> None:
-        """Try the key's first slot. A new key, or one further along, waits in the buffer."""
+        """While the table fits the cache, fold on the spot if the key is in its first slot.
+        Otherwise the pair waits in the buffer, and meanwhile its slot arrives from memory."""
         table = self.table
-        row = table.index[hash_key(key) >> np.uint64(table.shift)]
-        if usually(row != 0) and usually(has_key(self.layout, table.rows, row, key)):
-            fold_value(self.layout, table.rows, row, value)
-        else:
-            self.append(key, value)
+        slot = table.first_slot(key)
+        if table.mask >= _MOST_CACHED_SLOTS:
+            prefetch(table.slots, slot)
+        elif usually(has_key(table.layout, table.slots, slot, key)):
+            fold_value(table.layout, table.slots, slot, value)
+            return
+        self.append(key, value)
 
     @inline
     def drain(self) -> None:
-        self.table.fold(self.buffer[: self.used], None)
+        self.table.fold(self.buffer[: self.used])
         self.used = 0
 
     def export(self) -> list[PairRun]:
-        return [partition(self.layout, self.table.filled, PARTITIONS, self.job.heap)]
+        return [partition(self.layout, self.table.filled(), PARTITIONS, self.job.heap)]
 
 
 class ListingSink(BlockSink):

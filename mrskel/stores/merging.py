@@ -6,13 +6,16 @@ run 1   | a | b | c | d |
           task 0  task 1      each with a table small enough to stay in the cache
 """
 
+import threading
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
+import numpy as np
+
 from mrskel.memory import PairRun
 from mrskel.memory.runs import Partitions
-from mrskel.native import Layout, Table
+from mrskel.native import Array, Layout, Table
 from mrskel.skeletons import Map, Phase, Skeleton
 from mrskel.stores.contract import Job
 from mrskel.stores.listing import joined_lists, listed, tallied
@@ -21,8 +24,23 @@ PARTITIONS = 256
 _ROWS_FOR_A_TASK, _ROWS_IN_CACHE, _MOST_EXPECTED_KEYS = 2**11, 2**15, 2**17
 
 
+class _Output:
+    """One array that all tasks add their folded rows to. It becomes the result, so it is not
+    on the heap; and the part that is never written takes no memory."""
+
+    def __init__(self, most_rows: int, width: int) -> None:
+        self.free, self.lock = np.empty((most_rows, width), np.int64), threading.Lock()
+
+    def keep(self, rows: Array) -> Array:
+        with self.lock:
+            kept, self.free = self.free[: len(rows)], self.free[len(rows) :]
+        kept[:] = rows
+        return kept
+
+
 @dataclass(frozen=True)
 class _Share:
+    output: _Output
     rows: Partitions
     values: Partitions | None
     first: int
@@ -44,7 +62,8 @@ def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
     wanted = max(min(size // _ROWS_FOR_A_TASK, 2 * job.run.workers), size // _ROWS_IN_CACHE)
     tasks = min(max(wanted, 1), partitions)
     bounds = [partitions * task // tasks for task in range(tasks + 1)]
-    return [_Share(rows, values, first, last) for first, last in pairwise(bounds)]
+    output = _Output(size if job.layout.fold else 0, job.layout.width)
+    return [_Share(output, rows, values, first, last) for first, last in pairwise(bounds)]
 
 
 def merge_share(job: Job, share: _Share) -> PairRun:
@@ -53,7 +72,7 @@ def merge_share(job: Job, share: _Share) -> PairRun:
         table = _table_for(job, job.layout, len(rows))
         with job.folding():
             table.fold(rows, None)
-        return PairRun(table.trimmed())
+        return PairRun(share.output.keep(table.filled))
     table = _table_for(job, job.layout.counting, len(rows))
     if share.values is None:
         return listed(job, rows, *tallied(job, rows, table), partitions=1)

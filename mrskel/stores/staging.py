@@ -18,6 +18,7 @@ import numpy as np
 
 from mrskel.memory import PairRun
 from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
+from mrskel.native.bits import prefetch, scratch
 from mrskel.native.pairs import set_value, value_at
 from mrskel.skeletons import Map, Phase, Pipe, Skeleton
 from mrskel.stores.buffering import BlockSink
@@ -27,6 +28,7 @@ Chain: TypeAlias = Lanes  # oldest, newest, count
 
 MAX_PAIRS = 2**32 - 1
 _VALUES_FOR_A_TASK = 2**12
+_WALKERS = 32
 
 
 class ValueLists(Struct):
@@ -52,14 +54,26 @@ class ValueLists(Struct):
 
     @kernel
     def walk(self, combiners: Array, numbers_out: Array) -> None:
-        """Write out each list's pair numbers, oldest first, one list after another."""
-        end = 0
-        for row in range(len(combiners)):
-            _, number, count = value_at(self.combiners, combiners, row)
-            end += count
-            for back in range(count):
-                numbers_out[np.uint64(end - 1 - back)] = number
-                number = self.links[np.uint64(number)]
+        """Write out each list's pair numbers, oldest first, one list after another.
+
+        Each step waits for memory, so several lists are walked at once, from their ends.
+        """
+        numbers, places, stops = scratch(_WALKERS), scratch(_WALKERS), scratch(_WALKERS)
+        links, walking, row, end = self.links, 0, 0, 0
+        while walking or row < len(combiners):
+            while walking < _WALKERS and row < len(combiners):
+                _, numbers[walking], count = value_at(self.combiners, combiners, row)
+                stops[walking], places[walking] = end, end + count - 1
+                walking, row, end = walking + 1, row + 1, end + count
+            for each in range(walking - 1, -1, -1):
+                numbers_out[places[each]] = numbers[each]
+                if places[each] > stops[each]:
+                    numbers[each], places[each] = links[numbers[each]], places[each] - 1
+                    prefetch(links, numbers[each])
+                else:
+                    walking -= 1
+                    numbers[each], places[each] = numbers[walking], places[walking]
+                    stops[each] = stops[walking]
 
 
 @dataclass(frozen=True)
