@@ -4,13 +4,17 @@ from mrskel.mapreduce.program import Program
 from mrskel.runtime import Options
 from mrskel.runtime.options import did_you_mean
 from mrskel.stores import STORES, Job, Store
+from mrskel.stores.adaptive import AdaptiveStore
 from mrskel.stores.dense import MAX_KEYS
+from mrskel.stores.pooled import PooledStore
 
 _MOST_DENSE_KEYS = 2**18  # beyond this, an array that may be mostly unused is too dear a bet
 
 
 def check_store(program: Program, options: Options) -> None:
     """Raise unless `options.store` is a store that can hold the program's keys."""
+    if options.bypass and options.key_pool is False:
+        raise ValueError("bypass=True needs the key pool, which counts the distinct keys")
     if isinstance(options.store, str) and options.store == "auto":
         return
     if _named(options.store).needs_key_range:
@@ -22,12 +26,22 @@ def check_store(program: Program, options: Options) -> None:
 
 def choose_store(job: Job) -> Store:
     """The store that was asked for or, for "auto", the one that the rule picks."""
-    store = job.run.options.store
-    if store == "auto":
-        is_small = job.key_range is not None and job.key_range <= _MOST_DENSE_KEYS
-        store = "dense" if is_small and job.layout.fold else "hash"
-    job.run.choices["store"] = getattr(store, "__name__", store)
-    return _named(store)(job)
+    options, choices = job.run.options, job.run.choices
+    name, scheme = _by_rule(job) if options.store == "auto" else (options.store, None)
+    scheme = scheme or _named(name)
+    # A key in a known range is its own reference, so the pool would have nothing to do.
+    is_pooled = bool(options.key_pool or options.bypass) and not scheme.needs_key_range
+    choices["store"] = getattr(name, "__name__", name)
+    choices["key_pool"] = "on" if is_pooled else "off"
+    return PooledStore(job, scheme) if is_pooled else scheme(job)
+
+
+def _by_rule(job: Job) -> tuple[str, type[Store]]:
+    if job.run.options.bypass:  # only a staged store has a Store and a Join to skip
+        return "phoenix", STORES["phoenix"]
+    if job.layout.fold and job.key_range is not None and job.key_range <= _MOST_DENSE_KEYS:
+        return "dense", STORES["dense"]
+    return "hash", AdaptiveStore
 
 
 def _named(store: object) -> type[Store]:

@@ -49,7 +49,7 @@ class _Share:
 
 def merging(job: Job) -> Skeleton:
     """The skeleton from runs with equally many partitions to runs with no key twice."""
-    return Phase("join", Map(partial(split_partitions, job), partial(merge_share, job), list))
+    return Phase("join", Map(partial(split_partitions, job), partial(join_share, job), list))
 
 
 def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
@@ -66,12 +66,16 @@ def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
     return [_Share(output, rows, values, first, last) for first, last in pairwise(bounds)]
 
 
+def join_share(job: Job, share: _Share) -> PairRun:
+    with job.folding():
+        return merge_share(job, share)
+
+
 def merge_share(job: Job, share: _Share) -> PairRun:
     rows = share.rows.take(share.first, share.last)
     if job.layout.fold:
         table = _table_for(job, job.layout, len(rows))
-        with job.folding():
-            table.fold(rows, None)
+        table.fold(rows, None)
         return PairRun(share.output.keep(table.filled))
     table = _table_for(job, job.layout.counting, len(rows))
     if share.values is None:

@@ -107,7 +107,6 @@ class PhoenixStore(StagedStore):
     def store_row(self, stretch: Stretch) -> HashArray:
         row, run = HashArray(self.job, self.lists, self.buckets), self.job.run
         for pairs, first in stretch:
-            run.check()
             row.store(pairs, first)
         run.count("comparisons", row.comparisons)
         run.peak("longest_bucket", row.buckets[:, 1].max())

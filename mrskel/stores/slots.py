@@ -61,7 +61,8 @@ class SlotTable(Struct):
             key, value = key_at(self.pairs, pairs, i), value_at(self.pairs, pairs, i)
             first = hash_key(key) & mask
             # The first two tries share a cache line, and choosing between them needs no branch.
-            slot = first ^ np.uint64(not has_key(layout, slots, first, key))
+            # Not so for slots 0 and 1, where the decoy or an empty slot could pass for a match.
+            slot = first ^ np.uint64((first > 1) & (not has_key(layout, slots, first, key)))
             if not usually(has_key(layout, slots, slot, key)):
                 slot, tries = first, np.uint64(0)
                 while not is_zero(key) and (

@@ -9,6 +9,7 @@ a chain of those numbers, so appending a value and joining two lists each write 
 """
 
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -20,6 +21,7 @@ from mrskel.memory import PairRun
 from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
 from mrskel.native.bits import prefetch, scratch
 from mrskel.native.pairs import set_value, value_at
+from mrskel.runtime import Run
 from mrskel.skeletons import Map, Phase, Pipe, Skeleton
 from mrskel.stores.buffering import BlockSink
 from mrskel.stores.contract import Job, Sink, Store
@@ -28,6 +30,7 @@ Chain: TypeAlias = Lanes  # oldest, newest, count
 
 MAX_PAIRS = 2**32 - 1
 _VALUES_FOR_A_TASK = 2**12
+_PAIRS_AT_ONCE = 2**15
 _WALKERS = 32
 
 
@@ -80,18 +83,22 @@ class ValueLists(Struct):
 class Stretch:
     """One store muscle's share of the pairs: consecutive ones, starting at number `first`."""
 
+    run: Run
     lists: ValueLists
     first: int
-    blocks: list[Array]
+    blocks: deque[Array]
 
     def __iter__(self) -> Iterator[tuple[Array, int]]:
-        """Each block, with its first pair's number. Its values are kept and its keys let go."""
+        """Batches of pairs, each with its first one's number. A block is freed once stored."""
         first = self.first
         while self.blocks:
-            pairs = self.blocks.pop(0)
-            self.lists.values[first : first + len(pairs)] = pairs[:, self.lists.pairs.key_lanes :]
-            yield pairs, first
-            first += len(pairs)
+            block = self.blocks.popleft()
+            for start in range(0, len(block), _PAIRS_AT_ONCE):
+                self.run.check()
+                pairs = block[start : start + _PAIRS_AT_ONCE]
+                self.lists.values[first:][: len(pairs)] = pairs[:, self.lists.pairs.key_lanes :]
+                yield pairs, first
+                first += len(pairs)
 
 
 class StagedStore(Store):
@@ -118,7 +125,7 @@ class StagedStore(Store):
         blocks = [(run.rows, *span) for run, span in zip(runs, pairwise(ends), strict=True)]
         runs.clear()  # each block is freed as soon as it is stored
         return [
-            Stretch(self.lists, first, _between(blocks, first, last))
+            Stretch(self.job.run, self.lists, first, deque(_between(blocks, first, last)))
             for first, last in pairwise(total * i // count for i in range(count + 1))
             if first < last
         ]
