@@ -94,8 +94,6 @@ def _as_part(part: Any, for_compiled: bool) -> Any:
 
 
 def _compilable(value: Any) -> Any:
-    if isinstance(value, Text):
-        return str(value)
     if isinstance(value, range | Passage):
         return value
     return as_argument(as_sequence(value) if isinstance(value, list) else value)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from mrskel.native import Array
+from mrskel.native.arguments import as_argument
 from mrskel.native.iterators import compile_text_loops
 from mrskel.native.letters import split_words
 from mrskel.native.strings import locate
@@ -95,3 +96,4 @@ def _as_string(text: str | Text) -> str:
 
 
 compile_text_loops(words, lines)
+as_argument.register(Text, str)

@@ -1,12 +1,15 @@
 """Python values in the forms that compiled code can take."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from mrskel.native.structs import Array
+from mrskel.native.word_sets import WordSet, is_set_of_strings
 
 
+@functools.singledispatch
 def as_argument(value: Any) -> Any:
     """`value`, or the nearest thing with the same contents that numba knows."""
     if isinstance(value, np.ndarray):
@@ -15,7 +18,11 @@ def as_argument(value: Any) -> Any:
         return np.arange(value.start, value.stop, value.step, dtype=np.int64)
     if type(value) is tuple:
         return tuple(map(as_argument, value))
-    if isinstance(value, list) and not value:
+    if is_set_of_strings(value):
+        return WordSet(value)
+    if isinstance(value, frozenset) and value:
+        return set(value)
+    if isinstance(value, list | set | frozenset) and not value:
         return np.empty(0, np.int64)  # an empty list has no type of item
     return value
 
@@ -35,8 +42,7 @@ def _as_known_array(array: Array) -> Array:
 
 def as_sequence(items: list[Any]) -> Any:
     """A list of numbers, or of equal rows of them, as an array. Any other list as it is."""
-    first = items[0] if items else 0
-    if not isinstance(first, int | float | np.number | np.bool_ | list):
+    if not items or not isinstance(items[0], int | float | np.number | np.bool_ | list):
         return items
     try:
         array = np.asarray(items)

@@ -64,5 +64,13 @@ def _folder() -> Path:
     for package in _PACKAGES_WITH_KERNELS:
         for source in sorted((Path(__file__).parents[1] / package).glob("*.py")):
             version.update(source.read_bytes())
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("MRSKEL_CACHE") or user_cache / "mrskel") / version.hexdigest()[:16]
+    return _root() / version.hexdigest()[:16]
+
+
+def _root() -> Path:
+    if chosen := os.environ.get("MRSKEL_CACHE"):
+        return Path(chosen)
+    try:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mrskel"
+    except RuntimeError:  # a container's user may have no home, and nothing fits under this
+        return Path(os.devnull)

@@ -1,30 +1,42 @@
 """Compiler errors that a person can read: their own line, the cause and a remedy."""
 
+import dis
 import linecache
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numba
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_PLACE = re.compile(r'File "([^"]+)", line (\d+)')
+_PLACE = re.compile(r'(?:File "|Raised from |" at )([^"\n]+?)(?:", line | \()(\d+)')
 _LIBRARIES = (Path(numba.__file__).parent, Path(__file__).parent)
 _REMEDY = "Change that line, or remove @ms.jit to run the function as plain Python."
+_WORD_OPERATIONS = "It has len, ==, <, startswith and endswith; for more, use str(word)."
 
 # What numba says, and what we say. The first that matches is used.
 _CAUSES = (
+    (
+        r"Untyped global name '(\w+)'.*<class '(?:\w+\.)*(dict|Counter|defaultdict|Pattern)'",
+        "`{0}` is a {1}. Compiled code can read numbers, strings, arrays and sequences of them.",
+    ),
     (r"Untyped global name '(\w+)'", "`{0}` is not available in compiled code."),
     (r"NameError: name '(\w+)' is not defined", "`{0}` is not defined."),
     (
         r"Unknown attribute '(\w+)' of type text\b",
-        "A chunk of text has no `{0}`. Loop over ms.words(text) or ms.lines(text).",
+        "A chunk of text has no `{0}`. Use ms.words(text), ms.lines(text) or str(text).",
     ),
     (
         r"Unknown attribute '(\w+)' of type word\b",
-        "A word has no `{0}` in compiled code, only len, ==, <, startswith and endswith.",
+        f"A word has no `{{0}}` in compiled code. {_WORD_OPERATIONS}",
+    ),
+    (
+        r">>> ((?:static_)?getitem|contains|i?add|mul)\((?:.*, )?word\b",
+        f"A word has no indexing, `in`, + or * in compiled code. {_WORD_OPERATIONS}",
     ),
     (
         r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'",
@@ -39,7 +51,13 @@ _CAUSES = (
         r"Invalid use of getiter with parameters \(text\)",
         "Loop over ms.words(text) or ms.lines(text), not over the text itself.",
     ),
+    (r"\(WordSet\(", "A set of strings answers only `in` here. For more, use a tuple."),
     (r"Invalid use of emit", "Call emit with two arguments: emit(key, value)."),
+    (r"unsupported opcode \(IMPORT_NAME\)", "Move the import out of the function."),
+    (
+        r"use load_from_data_pointer",
+        "A function cannot return ms.words(...) or ms.lines(...). Yield the items, or list them.",
+    ),
     (r"for signature:\s+>>> (.+)", "Compiled code cannot do {0}."),
     (r"^(?!Failed in )(\S.*)$", "{0}"),
 )
@@ -59,12 +77,20 @@ class CompileError(TypeError):
 
 def compile_error(function: Callable[..., Any], cause: str, *places: tuple[str, int]) -> Exception:
     """An error that quotes the lines at `places`, or else the function's first."""
-    code = function.__code__
     quotes = [
         f'  File "{file}", line {line}\n    {linecache.getline(file, line).strip()}'.rstrip()
-        for file, line in places or [(code.co_filename, code.co_firstlineno)]
+        for file, line in places or [_definition(function.__code__)]
     ]
-    return CompileError("\n".join([f"Cannot compile {function.__name__}:", *quotes, cause]))
+    heading = f"Cannot compile {function.__name__}:"
+    return CompileError("\n".join([heading, *quotes, _in_plain_words(cause)]))
+
+
+def _definition(code: CodeType) -> tuple[str, int]:
+    """Where a function starts, after its decorators."""
+    file, line = code.co_filename, code.co_firstlineno
+    while code.co_name != "<lambda>" and linecache.getline(file, line).lstrip().startswith("@"):
+        line += 1
+    return file, line
 
 
 @contextmanager
@@ -77,21 +103,41 @@ def explained(function: Callable[..., Any]) -> Iterator[None]:
     except Exception as error:  # numba raises many kinds, and not only its own
         report = _COLOUR.sub("", str(error))
         cause = f"{_cause(report) or type(error).__name__}\n{_REMEDY}"
-        raise compile_error(function, cause, *_users_places(report)[:1]) from None
+        places = _users_places(report) or _undefined_places(function.__code__, report)
+        raise compile_error(function, cause, *places[:1]) from None
 
 
 def _cause(report: str) -> str | None:
     for pattern, ours in _CAUSES:
         if found := re.search(pattern, report, re.MULTILINE):
-            return ours.format(*found.groups()).replace("unicode_type", "str")[:300]
+            return ours.format(*found.groups())[:300]
     return None
+
+
+def _in_plain_words(text: str) -> str:
+    """`text`, with Python's names for numba's types."""
+    return re.sub(r"Literal\[(\w+)\]\([^()]*\)", r"\1", text).replace("unicode_type", "str")
 
 
 def _users_places(report: str) -> list[tuple[str, int]]:
     """The places that the report quotes, innermost first."""
-    places = [(Path(file), int(line)) for file, line in _PLACE.findall(report)]
+    places = [(_in_full(file), int(line)) for file, line in _PLACE.findall(report)]
+    return [place for place in places if linecache.getline(*place) and _is_users(place[0])]
+
+
+def _undefined_places(code: CodeType, report: str) -> list[tuple[str, int]]:
+    """numba does not say where it met a name that is not defined."""
     return [
-        (str(file), line)
-        for file, line in places
-        if not any(file.resolve().is_relative_to(each.resolve()) for each in _LIBRARIES)
+        (code.co_filename, each.positions.lineno or 0)
+        for each in dis.get_instructions(code)
+        if each.positions and f"name '{each.argval}' is not defined" in report
     ]
+
+
+def _in_full(file: str) -> str:
+    """numba makes paths relative, but a notebook's cells are known only by their full names."""
+    return file if file.startswith("<") else os.path.normpath(Path.cwd() / file)
+
+
+def _is_users(file: str) -> bool:
+    return not any(Path(file).resolve().is_relative_to(each.resolve()) for each in _LIBRARIES)

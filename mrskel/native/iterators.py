@@ -10,7 +10,13 @@ from typing import Any
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl, lower_builtin
-from numba.extending import make_attribute_wrapper, models, register_model, type_callable
+from numba.extending import (
+    make_attribute_wrapper,
+    models,
+    overload_method,
+    register_model,
+    type_callable,
+)
 
 from mrskel.native.bits import I8, I32, I64, view_of
 from mrskel.native.compiler import call_loaded
@@ -38,6 +44,8 @@ class _ChunkModel(models.StructModel):
 
 
 make_attribute_wrapper(ChunkType, "document", "document")
+make_attribute_wrapper(ChunkType, "words", "_string")
+overload_method(ChunkType, "__str__")(lambda text: lambda text: text._string)
 type_callable(len)(lambda context: lambda text: types.int64 if text == CHUNK else None)
 
 
@@ -73,7 +81,8 @@ class _IteratorModel(models.StructModel):
         fields = [
             ("text", types.string),
             ("position", _SLOT),  # how far the text has been read
-            ("words", _SLOT),  # the current window's words,
+            ("owner", types.MemInfoPointer(types.voidptr)),  # of `words`, unless on the stack
+            ("words", types.CPointer(types.int64)),  # the current window's words,
             ("count", _SLOT),  # their number,
             ("taken", _SLOT),  # and how many the loop has had
         ]
@@ -99,7 +108,12 @@ def _define_loop(function: Callable[..., Any], kind: Any, lanes: int) -> None:
         else:
             loop.text = context.cast(builder, args[0], signature.args[0], types.string)
             context.nrt.incref(builder, types.string, loop.text)
-        loop.words = cgutils.alloca_once(builder, I64, size=lanes)
+        if isinstance(context.fndesc.restype, types.Generator):  # each `yield` gives up the stack
+            loop.owner = context.nrt.meminfo_alloc(builder, I64(8 * lanes))
+            data = context.nrt.meminfo_data(builder, loop.owner)
+            loop.words = builder.bitcast(data, I64.as_pointer())
+        else:
+            loop.words = cgutils.alloca_once(builder, I64, size=lanes)
         for name in ("position", "count", "taken"):
             setattr(loop, name, cgutils.alloca_once_value(builder, I64(0)))
         return loop._getvalue()

@@ -92,7 +92,7 @@ def _composing() -> tuple[set[str], set[str]]:
 def _assigned() -> str:
     """The planes that hold marks and composed characters. The rest are ideographs or private."""
     codes = np.r_[0:0xD800, 0xE000:0x20000, 0xE0000:0xE1000].astype("<u4")
-    return codes.tobytes().decode("utf-32-le")
+    return str(codes.tobytes(), "utf-32-le")
 
 
 @functools.cache

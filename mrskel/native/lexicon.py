@@ -87,7 +87,7 @@ def spell(words: Array, lexicons: Sequence[Lexicon]) -> list[str]:
     padded[long] = 0
     keep = padded != 0
     keep[:, SHORT] = True  # one zero ends each word, so that a single split finds them all
-    strings = padded[keep].tobytes().decode(errors="surrogatepass").split("\0")[:-1]
+    strings = str(padded[keep].tobytes(), errors="surrogatepass").split("\0")[:-1]
     for i, spelling in zip(long.tolist(), spell_long(words[long], lexicons), strict=True):
         strings[i] = spelling.decode(errors="surrogatepass")
     return strings

@@ -41,7 +41,7 @@ def emit_calls(mapper: Frozen, chunk_types: tuple[Any, ...]) -> list[EmitCall]:
     if not calls and returns != types.void:
         cause = "What a mapper returns is not used. Call emit(key, value) for each pair."
         raise compile_error(mapper.function, cause)
-    return calls
+    return list(calls)
 
 
 def map_chunk(mapper: Frozen, encoding: Encoding, sink: Any, chunk: tuple[Any, ...]) -> None:
@@ -58,9 +58,9 @@ def _fused(frozen: Frozen, encoding: Encoding, sink_type: Any, chunk_types: Any)
         return emitter(sink), lambda c, builder, s, args: local_copy(builder, sink, args[0])
 
     def run_mapper(sink: Any, calls: int, chunk: tuple[Any, ...]) -> None:
-        emit = emit_into(sink)
+        emit, parts = emit_into(sink), _borrowed(chunk)
         for call in range(calls):
-            mapper(*_arguments(chunk, call, emit))
+            mapper(*_arguments(parts, call, emit))
         _finish(emit)
 
     kinds = sink_type, types.int64, types.BaseTuple.from_types(chunk_types)
@@ -88,14 +88,29 @@ def _argument(context: Any, builder: Any, kind: Any, part: Any, call: Any) -> An
         rows = builder.inttoptr(part, I64.as_pointer())
         row = builder.gep(rows, [builder.mul(call, I64(len(SPAN_FIELDS)))])
         return chunk_from(context, builder, row)
-    if isinstance(kind, types.Array):
-        # Python keeps the array alive. Without a reference count of its own, slices of it cost
-        # no atomic operations, and a mapper that raises cannot leak it.
-        array = context.make_array(kind)(context, builder, part)
-        array.meminfo, array.parent = array.meminfo.type(None), array.parent.type(None)
-        return array._getvalue()
     context.nrt.incref(builder, kind, part)
     return part
+
+
+@intrinsic
+def _borrowed(_: Any, chunk: Any) -> Any:
+    """The chunk, with no reference counts on its arrays and strings, which Python keeps alive.
+
+    Slices of them then cost no atomic operations, and a mapper that raises cannot leak them.
+    """
+    return chunk(chunk), lambda c, builder, s, args: _uncounted(c, builder, chunk, args[0])
+
+
+def _uncounted(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        parts = zip(kind, cgutils.unpack_tuple(builder, value, len(kind)), strict=True)
+        return context.make_tuple(builder, kind, [_uncounted(context, builder, *p) for p in parts])
+    if isinstance(kind, types.Array | types.UnicodeType):
+        view = context.make_helper(builder, kind, value)
+        view.meminfo, view.parent = view.meminfo.type(None), view.parent.type(None)
+        return view._getvalue()
+    context.nrt.incref(builder, kind, value)
+    return value
 
 
 @intrinsic
@@ -107,7 +122,7 @@ def _finish(_: Any, emit: Any) -> Any:
 
 
 def _seed(seed: int) -> None:
-    random.seed(seed)
+    random.seed(seed ^ 0x5BD1E995)  # with one seed, the two would give the same numbers
     np.random.seed(seed)  # noqa: NPY002
 
 

@@ -87,8 +87,11 @@ class Frozen:
     """One version of a user's function. It is compiled for each kind of argument it is given."""
 
     def __init__(self, function: FunctionType) -> None:
+        code = function.__code__
+        if code.co_kwonlyargcount or code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
+            raise compile_error(function, "A compiled muscle cannot have * among its parameters.")
         self.inlined: Dispatcher = self_contained(function, _as_helper)
-        self.function: FunctionType = self.inlined.py_func
+        self.function = _duplicate(self.inlined.py_func)
         self.__name__ = function.__name__
         self._derived: dict[Hashable, Any] = {}
 
@@ -125,11 +128,18 @@ class Frozen:
 
 def _entry(frozen: Frozen, kinds: tuple[Any, ...]) -> Callable[..., Any]:
     """The function as Python calls it."""
-    compiled = Dispatcher(frozen.function, ENTRY | CHECKED).compiled_for(*kinds)
+    entry = Dispatcher(frozen.function, ENTRY | CHECKED, pipeline_class=NotingPipeline)
+    compiled = entry.compiled_for(*kinds)
     makes_words = THREAD_KEY_SYMBOL in compiled.library.get_llvm_str()
     if makes_words or WORD.name in str(compiled.signature.return_type):
         return functools.partial(_call_with_tokeniser, compiled.entry_point)
     return cast(Callable[..., Any], compiled.entry_point)
+
+
+def _duplicate(function: FunctionType) -> FunctionType:
+    """If a function calls itself, numba must tell the outer one from the inlined one."""
+    outside = function.__globals__, function.__name__, function.__defaults__, function.__closure__
+    return FunctionType(function.__code__, *outside)
 
 
 def _as_helper(function: FunctionType) -> Dispatcher:

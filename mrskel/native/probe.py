@@ -9,10 +9,13 @@ from numba import types
 from numba.core import compiler, registry
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import AnalysisPass, PassManager, register_pass
+from numba.core.errors import TypingError
 from numba.core.imputils import lower_builtin
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.typing import signature as signature_of
 from numba.extending import models, register_model
+
+_WITHOUT_TEXT = (types.Float, types.Complex, types.Boolean, types.BaseTuple, types.Array)
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,27 @@ class _NoteEmits(AnalysisPass):
     def run_pass(self, state: Any) -> bool:
         for call, signature in state.calltypes.items():
             if isinstance(probe := getattr(signature, "recvr", None), _ProbeType):
-                probe.calls.append(EmitCall(*signature.args, (call.loc.filename, call.loc.line)))
+                key, value = signature.args
+                probe.calls.append(EmitCall(key, value, (call.loc.filename, call.loc.line)))
+        return False
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _RefuseFalseText(AnalysisPass):
+    """For `str(0.5)` or `f"{0.5}"`, numba would give the text "<object type:float64>"."""
+
+    _name = "mrskel_refuse_false_text"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for call, signature in state.calltypes.items():
+            callee = state.typemap[call.func.name] if getattr(call, "op", "") == "call" else None
+            if getattr(callee, "typing_key", None) in (str, repr):
+                for kind in signature.args:
+                    if isinstance(kind, _WITHOUT_TEXT):
+                        raise TypingError(f"Compiled code cannot write a {kind} as text.", call.loc)
         return False
 
 
@@ -83,6 +106,7 @@ class NotingPipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_NoteEmits, NopythonTypeInference)
+        passes.add_pass_after(_RefuseFalseText, NopythonTypeInference)
         passes.finalize()
         return [passes]
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numba.extending import overload
 
 from mrskel.native.codec import Kind, decoder, encoder, is_array, kind_for, lane_count, viewer
 from mrskel.native.compiler import ENTRY, INLINED, Dispatcher
@@ -41,6 +42,23 @@ def _folding(combine: Any, decode: Any, encode_into: Any) -> Dispatcher:
         encode_into(combine(decode(held), decode(new)), held)
 
     return Dispatcher(fold, {"no_cpython_wrapper": True})
+
+
+def compare(a: Any, b: Any, nan: int) -> int:
+    """-1, 0 or 1. A NaN is below all else if `nan` is -1, and above if it is 1.
+
+    Compiled code compares tuples so too. With `<`, their least would depend on where NaNs come.
+    """
+    return nan * (int(a != a) - int(b != b)) or int(a > b) - int(a < b)
+
+
+@overload(compare, strict=False)
+def _compare(a: Any, b: Any, nan: Any) -> Any:
+    if not isinstance(a, types.BaseTuple):
+        return compare
+    if len(a) == 1:
+        return lambda a, b, nan: compare(a[0], b[0], nan)
+    return lambda a, b, nan: compare(a[0], b[0], nan) or compare(a[1:], b[1:], nan)
 
 
 class Answers(Struct):
@@ -84,6 +102,7 @@ def compile_reducer(reducer: Frozen, key: Kind, value: Kind) -> CompiledReducer:
 
 
 def _shape_of(reducer: Frozen, returns: Any) -> tuple[Kind, type | None]:
+    container: type | None
     if isinstance(returns, types.List):
         item, container = kind_for(returns.dtype), list
     elif is_array(returns) and returns.ndim == 1:
@@ -100,9 +119,13 @@ def _shape_of(reducer: Frozen, returns: Any) -> tuple[Kind, type | None]:
 
 
 def _values_of(kind: Kind) -> Any:
-    """Numbers and arrays reach a reducer as an array, at no cost. The rest come as a list."""
+    """Numbers and arrays reach a reducer as an array. Words and tuples come as a list."""
     if kind in _NUMBERS or is_array(kind):
         return viewer(kind)
+    if kind == types.boolean:
+        return Dispatcher(
+            lambda rows: np.array([rows[i, 0] != 0 for i in range(len(rows))]), INLINED
+        )
     decode = decoder(kind)
     return Dispatcher(lambda rows: [decode(row) for row in rows], INLINED)
 

@@ -214,11 +214,14 @@ _define_measure(
 
 
 @intrinsic
-def _lanes(_: Any, word: Any) -> Any:
-    return _TWO_LANES(word), lambda c, builder, s, args: args[0]
+def lanes_of(_: Any, word: Any) -> Any:
+    """The two lanes of a word or a string, or of None."""
+    return _TWO_LANES(
+        _WORD_OR_NONE if _may_be_none(word) else WORD
+    ), lambda c, builder, s, args: args[0]
 
 
-overload_method(WordType, "__hash__")(lambda word: lambda word: hash(_lanes(word)))
+overload_method(WordType, "__hash__")(lambda word: lambda word: hash(lanes_of(word)))
 
 
 @overload(operator.contains, strict=False)
