@@ -30,8 +30,7 @@ class Column(ABC):
 
     def arrays(self, rows: Rows = ALL) -> list[Array]:
         """One array, or one for each part of a tuple."""
-        objects = self.objects(rows)
-        return [np.fromiter(objects, object, len(objects))]
+        return _as_arrays(self.objects(rows))
 
     def order(self, rows: Rows = ALL) -> Array:
         """The permutation of these rows that sorts them."""
@@ -46,6 +45,19 @@ class Column(ABC):
         return ALL
 
 
+def _as_arrays(items: list[Any]) -> list[Array]:
+    """The arrays that a compiled mapper's items would be in, or else one of objects."""
+    kinds = set(map(type, items))
+    if kinds == {tuple} and len(set(map(len, items))) == 1 and items[0]:
+        return [array for part in zip(*items, strict=True) for array in _as_arrays(list(part))]
+    is_stackable = kinds == {np.ndarray} and len({each.shape for each in items}) == 1
+    if is_stackable or kinds <= {bool, int, float}:
+        array = np.array(items) if items else np.empty(0, np.int64)
+        if is_stackable or int not in kinds or array.tolist() == items:  # no integer was rounded
+            return [array]
+    return [np.fromiter(items, object, len(items))]
+
+
 class ObjectColumn(Column):
     def __init__(self, items: list[Any]) -> None:
         self.items = items
@@ -54,9 +66,9 @@ class ObjectColumn(Column):
         return len(self.items)
 
     def objects(self, rows: Rows = ALL) -> list[Any]:
-        return (
-            self.items[rows] if isinstance(rows, slice) else [self.items[i] for i in rows.tolist()]
-        )
+        if isinstance(rows, slice):
+            return self.items[rows]
+        return [self.items[i] for i in rows.tolist()]
 
 
 class LaneColumn(Column):
@@ -81,11 +93,10 @@ class LaneColumn(Column):
         for leaf in leaves(self.kind):
             if leaf == WORD:
                 yield leaf, lanes[:, at : at + 2]
+            elif str(leaf) == "bool":
+                yield leaf, lanes[:, at] != 0
             else:
-                yield (
-                    leaf,
-                    lanes[:, at] != 0 if str(leaf) == "bool" else lanes[:, at].view(str(leaf)),
-                )
+                yield leaf, lanes[:, at].view(str(leaf))
             at += lane_count(leaf)
 
     def objects(self, rows: Rows = ALL) -> list[Any]:
@@ -97,9 +108,10 @@ class LaneColumn(Column):
             return spell(array, self.lexicons)
         if array.ndim == 2:
             return list(array)
+        numbers: list[Any] = array.tolist()
         if array.dtype.kind == "f" and np.isnan(array).any():  # one NaN, as a dict needs
-            return [math.nan if each != each else each for each in array.tolist()]
-        return array.tolist()  # type: ignore[no-any-return]
+            return [math.nan if each != each else each for each in numbers]
+        return numbers
 
     def arrays(self, rows: Rows = ALL) -> list[Array]:
         return [
@@ -122,7 +134,7 @@ class LaneColumn(Column):
             return np.flatnonzero(may_spell(array, key) if isinstance(key, str) else False)
         if isinstance(key, float) and math.isnan(key):
             return np.flatnonzero(array != array)
-        is_number = isinstance(key, int | float) and abs(key) < 2**64 or isinstance(key, float)
+        is_number = isinstance(key, float) or (isinstance(key, int) and abs(key) < 2**63)
         return np.flatnonzero(array == key) if is_number else ALL
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from mrskel.runtime.requests import muscle_name
 
 _KEPT, _LOOKED_AT = 5, 16
+_NUMBERS = (int, float, complex)
 _ROUNDING = 1e-5  # enough for a combiner that works in float32
 
 
@@ -19,7 +20,7 @@ class Samples:
     """A few different values that went to `combine`."""
 
     def __init__(self, combine: Callable[[Any, Any], Any] | None) -> None:
-        self.combine = combine
+        self.combine = getattr(combine, "plain", combine)  # a few calls are not worth compiling
         self.values: list[Any] = []
 
     def places_in(self, count: int) -> list[int]:
@@ -34,12 +35,15 @@ class Samples:
 
     def check(self) -> None:
         """Raise `ValueError` with a counterexample, if the samples hold one."""
+        sample_scale = _magnitude(self.values)
         for law, left, right in self._trials():
             # Values of different keys need not go together, so a failed call proves nothing.
             outcomes = []
             with contextlib.suppress(Exception), np.errstate(all="ignore"):
                 outcomes = [self._evaluate(left), self._evaluate(right)]
-            if outcomes and not _agree(*outcomes, scale=_magnitude([self.values, outcomes])):
+            if not outcomes or _agree(outcomes[0], outcomes[1], sample_scale):
+                continue
+            if not _agree(outcomes[0], outcomes[1], _magnitude(outcomes)):
                 raise ValueError(
                     f"combine must be {law}, but {self._written(left)} is "
                     f"{reprlib.repr(outcomes[0])} and {self._written(right)} is "
@@ -75,18 +79,19 @@ def _agree(a: Any, b: Any, scale: float = 0.0) -> bool:
             return np.array_equal(a, b)
         return bool(np.allclose(a, b, rtol=0, atol=_ROUNDING * scale, equal_nan=True))
     if isinstance(a, tuple | list) and isinstance(b, tuple | list):
-        return len(a) == len(b) and all(_agree(*pair, scale) for pair in zip(a, b, strict=True))
+        return len(a) == len(b) and all(_agree(x, y, scale) for x, y in zip(a, b, strict=True))
     if isinstance(a, dict) and isinstance(b, dict):
         return a.keys() == b.keys() and all(_agree(a[key], b[key], scale) for key in a)
-    if isinstance(a, float | complex) and isinstance(b, int | float | complex):
-        return a == b or a != a or b != b or abs(a - b) <= _ROUNDING * scale
-    if type(a).__eq__ is object.__eq__:  # its == knows only identity
-        return (
-            _agree(getattr(a, "__dict__", None), getattr(b, "__dict__", None), scale)
-            if a
-            else not b
-        )
+    if isinstance(a, _NUMBERS) and isinstance(b, _NUMBERS):
+        is_exact = isinstance(a, int) and isinstance(b, int)
+        return a == b or a != a or b != b or (not is_exact and abs(a - b) <= _ROUNDING * scale)
+    if a is not None and _is_compared_by_identity(a):
+        return _agree(getattr(a, "__dict__", {}), getattr(b, "__dict__", {}), scale)
     return bool(np.all(a == b))
+
+
+def _is_compared_by_identity(value: Any) -> bool:
+    return not any("__eq__" in vars(base) for base in type(value).__mro__[:-1])
 
 
 def _magnitude(value: Any) -> float:

@@ -26,7 +26,8 @@ def _rank(key: Any) -> tuple[Any, ...]:
         return ("", 1) if key != key else ("", 0, key)
     if isinstance(key, tuple):
         return "tuple", *map(_rank, key)
-    return ("None",) if key is None else (type(key).__name__, key)
+    name = "str" if isinstance(key, str) else type(key).__name__  # a chunk of text is one too
+    return ("None",) if key is None else (name, key)
 
 
 def order_of_lanes(leaves: list[Array], lexicons: Sequence[Lexicon]) -> Array:

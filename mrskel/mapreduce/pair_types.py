@@ -1,8 +1,8 @@
 """From what a compiled mapper emits, and how it is reduced, to the layout of a pair."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from numba import types
@@ -14,7 +14,7 @@ from mrskel.native.errors import compile_error
 from mrskel.native.mappers import emit_calls
 from mrskel.native.pairs import CUSTOM
 from mrskel.native.probe import EmitCall
-from mrskel.native.reducers import compile_combiner
+from mrskel.native.reducers import compare, compile_combiner
 from mrskel.native.words import WORD
 
 _MOST_COUNTED = 2**16  # no run is long enough for a sum of these to overflow
@@ -24,8 +24,8 @@ _ALLOWED = {
 }
 # Words and tuples are ordered as wholes, which no step on a single lane can do.
 _BY_COMPARING = {
-    "min": jit(lambda a, b: b if b < a else a),
-    "max": jit(lambda a, b: b if a < b else a),
+    "min": jit(lambda a, b: b if compare(b, a, -1) < 0 else a),
+    "max": jit(lambda a, b: b if compare(b, a, 1) > 0 else a),
 }
 
 
@@ -34,6 +34,10 @@ class PairTypes:
     encoding: Encoding
     layout: Layout
     is_counting: bool
+
+
+# With no chunks there are no types, so nothing can be compiled against them.
+NO_PAIRS = PairTypes(Encoding(types.int64, types.int64), Layout(1, 1), is_counting=False)
 
 
 @lru_cache(maxsize=256)
@@ -45,6 +49,8 @@ def pair_types(
     key_range: int | None,
 ) -> PairTypes:
     calls = [call for each in chunk_types for call in mapper.derive(emit_calls, each)]
+    if not calls:
+        return NO_PAIRS
     key = _key_kind(mapper, calls, key_range)
     if fold_name == "count":
         layout = Layout(lane_count(key), 1, ("sum int64",))
@@ -73,7 +79,7 @@ def _key_kind(mapper: Frozen, calls: list[EmitCall], key_range: int | None) -> K
 
 def _kind(mapper: Frozen, calls: list[EmitCall], role: str) -> Kind:
     """The kind that holds every key, or every value, that these calls emit."""
-    of: Callable[[EmitCall], Any] = lambda call: getattr(call, role)  # noqa: E731
+    of = attrgetter(role)
     for call in calls:
         alone = kind_for(of(call))
         if alone is None or (role == "key" and is_array(alone)):
@@ -82,7 +88,7 @@ def _kind(mapper: Frozen, calls: list[EmitCall], role: str) -> Kind:
         if kind_for(of(calls[0]), of(call)) is None:
             cause = f"All {role}s must be of one kind, not {kind_for(of(calls[0]))} and {alone}."
             raise compile_error(mapper.function, cause, calls[0].place, call.place)
-    return kind_for(*map(of, calls)) if calls else types.int64
+    return kind_for(*map(of, calls))
 
 
 def _folded_by_lane(

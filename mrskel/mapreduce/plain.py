@@ -5,9 +5,8 @@ keys. Read this file first: `compiled.py` gives the same results, faster.
 """
 
 import contextlib
-import copy
 import functools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,15 +17,22 @@ from mrskel.mapreduce.laws import Samples
 from mrskel.mapreduce.program import Program
 from mrskel.mapreduce.result import Result
 from mrskel.mapreduce.seeds import chunk_seed, seeded_python
-from mrskel.mapreduce.values import Values, canonical, divided, extreme, total, widened
+from mrskel.mapreduce.values import (
+    SIMPLE,
+    Values,
+    canonical,
+    divided,
+    extreme,
+    snapshot,
+    total,
+    widened,
+)
 from mrskel.native import Jit
 from mrskel.runtime import Run
 from mrskel.skeletons import Phase, Skeleton
 from mrskel.stores.contract import key_outside
 
 Groups: TypeAlias = dict[Hashable, list[Any]]
-
-_REUSABLE = frozenset({np.ndarray, list, dict, set})  # a mapper may fill one again and again
 
 
 class PlainMuscles:
@@ -47,7 +53,7 @@ class PlainMuscles:
         with contextlib.nullcontext() if seed is None else seeded_python(chunk_seed(seed, number)):
             for arguments in plain_calls(chunk):
                 returned = self.program.mapper(*arguments, emit)
-        if returned is not None and not groups and _looks_like_pairs(returned):
+        if not groups and _looks_like_pairs(returned):
             raise TypeError(
                 "What a mapper returns is not used. Call emit(key, value) for each pair"
             )
@@ -59,16 +65,16 @@ class PlainMuscles:
             values = groups.get(key)
             if values is None:
                 values = groups.setdefault(self._checked(key), [])
-            values.append(copy.copy(value) if type(value) in _REUSABLE else value)
+            values.append(value if type(value) in SIMPLE else snapshot(value))
 
         return emit
 
     def _checked(self, key: Any) -> Hashable:
         self.run.check()
-        key, keys = key if type(key) is str else canonical(key), self.program.keys
-        if keys is not None and not (isinstance(key, int) and key in keys):
-            raise key_outside(key, self.program.key_range)
-        return key  # type: ignore[no-any-return]
+        checked, keys = key if type(key) is str else canonical(key), self.program.keys
+        if keys is not None and not (isinstance(checked, int) and checked in keys):
+            raise key_outside(checked, self.program.key_range)
+        return checked
 
     def collect(self, groups_of_chunks: list[Groups]) -> list[Groups]:
         return groups_of_chunks
@@ -99,8 +105,10 @@ def store(groups_of_chunks: list[Groups]) -> Groups:
 
 
 def _looks_like_pairs(returned: Any) -> bool:
-    """A lambda whose comprehension calls `emit` returns an empty list, and that is no mistake."""
-    return not hasattr(returned, "__len__") or len(returned) > 0
+    """A lambda that calls `emit` may well return `False` or `[[], None]`, which is no mistake."""
+    if isinstance(returned, list) and returned:
+        returned = returned[0]
+    return isinstance(returned, Iterator) or (isinstance(returned, tuple | dict) and bool(returned))
 
 
 class PlainReduction:

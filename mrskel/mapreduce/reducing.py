@@ -8,6 +8,7 @@ import numpy as np
 
 from mrskel.mapreduce.columns import Column, LaneColumn, ListColumn, ObjectColumn
 from mrskel.mapreduce.laws import Samples
+from mrskel.mapreduce.pair_types import NO_PAIRS
 from mrskel.mapreduce.plain import PlainReduction
 from mrskel.mapreduce.program import Program
 from mrskel.mapreduce.result import Result
@@ -47,7 +48,7 @@ class Reducing:
         if any(each is not None and not isinstance(each, Jit) for each in muscles):
             self.plain = PlainReduction(program, job.run, samples)
             self.plain.combine = None if job.layout.fold else self.plain.combine  # done by now
-        elif reducer is not None:
+        elif reducer is not None and encoding is not NO_PAIRS.encoding:
             self.compiled = reducer.derive(compile_reducer, encoding.key, encoding.value)
 
     def sample(self, pairs: Array, lexicons: Sequence[Lexicon]) -> None:
@@ -88,7 +89,7 @@ class Reducing:
     def _reduce_in_python(
         self, plain: PlainReduction, keys: Array, starts: Array, values: Array
     ) -> list[Any]:
-        lexicons, answers = self.job.lexicons, []
+        lexicons, answers = self.job.lexicons, list[Any]()
         names = LaneColumn(self.encoding.key, [keys], lexicons).objects()
         lists = ListColumn(LaneColumn(self.encoding.value, [values], lexicons), [np.diff(starts)])
         cuts = np.flatnonzero(np.diff(starts[:-1] // _VALUES_AT_ONCE)) + 1

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mrskel.mapreduce.columns import Column, ObjectColumn
-from mrskel.mapreduce.values import canonical
+from mrskel.mapreduce.values import are_equal, canonical
 from mrskel.native import Array
 from mrskel.runtime.options import checked_integer
 
@@ -47,6 +47,14 @@ class Result(Mapping[Any, Any]):
         pairs = self._as_dict if self._lookups > _SCANS else self._near(canonical(key))
         return pairs[key] if key in pairs else pairs[canonical(key)]
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        theirs = {canonical(key): value for key, value in other.items()}
+        return len(self) == len(other) and all(
+            key in theirs and are_equal(value, theirs[key]) for key, value in self.items()
+        )
+
     def items(self) -> ItemsView[Any, Any]:
         return self._as_dict.items()
 
@@ -71,7 +79,7 @@ class Result(Mapping[Any, Any]):
         return self._pairs(rows[np.argsort(falling[rows], kind="stable")[:n]])
 
     def columns(self) -> tuple[Array, ...]:
-        """The keys, then the values, as arrays in key order. Compiled tuples take one per part.
+        """The keys, then the values, as arrays in key order. Tuples take one for each part.
 
         >>> import mrskel as ms
         >>> ms.apps.word_count().run("to be or not to be").columns()
@@ -131,7 +139,11 @@ class Result(Mapping[Any, Any]):
 
     def _for_pandas(self, column: Column) -> Any:
         numbers = column.numbers()
-        return column.objects(self._order) if numbers is None else numbers[self._order]
+        if numbers is not None:
+            return numbers[self._order]
+        objects = column.objects(self._order)
+        is_mixed = len(set(map(type, objects))) > 1  # pandas would round integers beside floats
+        return np.fromiter(objects, object, len(objects)) if is_mixed else objects
 
 
 def _size_of_value(pair: tuple[Any, Any]) -> tuple[bool, Any]:

@@ -16,7 +16,7 @@ def chunk_seed(seed: int, chunk: int) -> int:
 
 @contextmanager
 def seeded_python(seed: int) -> Iterator[None]:
-    """Seed `random` and `np.random` for a plain mapper. Threads share them, so chunks take turns."""
+    """Seed `random` and `np.random` for a plain mapper. Threads share them, so they take turns."""
     with _plain_generators:
         before = random.getstate(), np.random.get_state()  # noqa: NPY002
         random.seed(seed)

@@ -1,41 +1,59 @@
 """Keys and values as plain Python handles them, with the meanings that compiled code gives."""
 
+import copy
 import functools
 import math
 import operator
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from mrskel.native import Array
 
+SIMPLE = frozenset({int, float, bool, str})
 
-def canonical(key: Any) -> Hashable:
+
+def _is_numpy_scalar(value: Any) -> bool:
+    """Dates are left out, since `item` would turn some into integers."""
+    return isinstance(value, np.generic) and value.dtype.kind in "biufcSU"
+
+
+def _each_part(change: Callable[[Any], Any], parts: tuple[Any, ...]) -> tuple[Any, ...]:
+    rebuild: Callable[..., tuple[Any, ...]] = getattr(parts, "_make", tuple)  # for named tuples
+    return rebuild(map(change, parts))
+
+
+def snapshot(value: Any) -> Any:
+    """A value as it is now, since a mapper may fill one array or list again and again."""
+    if isinstance(value, tuple):
+        return value if SIMPLE.issuperset(map(type, value)) else _each_part(snapshot, value)
+    is_reusable = isinstance(value, np.ndarray | list | dict | set | bytearray)
+    return copy.copy(value) if is_reusable else value
+
+
+def canonical(key: Any) -> Any:
     """One key for all that are equal: one NaN, which a dict finds by identity, and one zero."""
-    if isinstance(key, np.generic):
+    if _is_numpy_scalar(key):
         key = key.item()
     if isinstance(key, float):
         return math.nan if math.isnan(key) else key + 0.0
-    if isinstance(key, tuple):
-        parts = map(canonical, key)
-        return key._make(parts) if hasattr(key, "_make") else tuple(parts)  # type: ignore[no-any-return]
-    return key  # type: ignore[no-any-return]
+    return _each_part(canonical, key) if isinstance(key, tuple) else key
 
 
 def widened(values: list[Any]) -> list[Any]:
     """NumPy's narrow numbers as Python's, which do not wrap round, and its arrays in 64 bits."""
-    if {int, float, bool, str}.issuperset(map(type, values)):
+    if SIMPLE.issuperset(map(type, values)):
         return values
     return list(map(_widened, values))
 
 
 def _widened(value: Any) -> Any:
-    if isinstance(value, np.generic):
+    if _is_numpy_scalar(value):
         return value.item()
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.itemsize < 8:
         return value.astype(np.float64 if value.dtype.kind == "f" else np.int64)
-    return tuple(map(_widened, value)) if type(value) is tuple else value
+    return _each_part(_widened, value) if isinstance(value, tuple) else value
 
 
 def total(values: list[Any]) -> Any:
@@ -66,9 +84,25 @@ def extreme(name: str, values: list[Any]) -> Any:
     """The "min" or "max". Arrays are compared item by item, and a NaN wins."""
     if isinstance(values[0], np.ndarray):
         return getattr(_stacked(values), name)(axis=0)
-    if float in map(type, values) and any(value != value for value in values):
-        return math.nan
-    return min(values) if name == "min" else max(values)
+    choose, side = (min, -1) if name == "min" else (max, 1)
+    if {float, tuple}.isdisjoint(map(type, values)):
+        return choose(values)
+    return choose(values, key=functools.partial(_with_nan_at, side))
+
+
+def _with_nan_at(side: int, value: Any) -> tuple[Any, ...]:
+    if isinstance(value, tuple):
+        return tuple(_with_nan_at(side, part) for part in value)
+    return (side,) if value != value else (0, value)
+
+
+def are_equal(a: Any, b: Any) -> bool:
+    """`a == b`, where arrays are compared as wholes and a NaN equals a NaN."""
+    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        return np.shape(a) == np.shape(b) and bool(np.all((a == b) | ((a != a) & (b != b))))
+    if any(isinstance(a, each) and isinstance(b, each) for each in (list, tuple)):
+        return len(a) == len(b) and all(map(are_equal, a, b))
+    return bool(a == b or (a != a and b != b))
 
 
 def divided(value: Any, count: int) -> Any:
