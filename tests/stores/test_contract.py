@@ -1,0 +1,251 @@
+"""One contract for every store: the pairs that an oracle gives, whatever the options.
+
+Each layout of a pair compiles a store's kernels anew. So the cases cover every kind of key,
+of value and of reducer, but not every combination, and they share layouts where they can.
+"""
+
+import functools
+import math
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import mrskel as ms
+from mrskel.stores import STORES
+from tests.oracles import assert_same_pairs, grouped
+
+WORKERS = (1, 2, 7)
+KEY_RANGE = 40_000
+
+
+@ms.jit
+def emit_rows(keys, values, emit):
+    for i in range(len(keys)):
+        emit(keys[i], values[i])
+
+
+@ms.jit
+def emit_constants(keys, values, emit):
+    for i in range(len(keys)):
+        if keys[i] == "":
+            emit("", values[i])
+        elif keys[i] == "Short":
+            emit("Short", values[i])
+        else:
+            emit("A constant too long for two lanes", values[i])
+
+
+@dataclass(frozen=True)
+class Kind:
+    """Keys or values, numbered: the awkward ones first, then as many others as are needed."""
+
+    awkward: list
+    ordinary: Callable
+    dtype: type | None = None
+
+    def items(self, numbers):
+        return [self.awkward[n] if n < len(self.awkward) else self.ordinary(n) for n in numbers]
+
+    def column(self, numbers):
+        return np.array(self.items(numbers), self.dtype) if self.dtype else self.items(numbers)
+
+
+def long_or_short(n):
+    return f"{'приставка' * (n % 3)}{n}"
+
+
+AWKWARD_WORDS = ["", "a", "a\0", "é", "\U0001d4b3", "x" * 16, "x" * 17, "x" * 16 + "a", "y" * 300]
+CONSTANTS = ["", "Short", "A constant too long for two lanes"]
+
+SMALL_KEYS = Kind([0, KEY_RANGE - 1, 2**15 - 1, 2**15], lambda n: n, np.int64)
+INT_KEYS = Kind([0, -1, 2**53, 2**53 + 1, -(2**63), 2**63 - 1], lambda n: n << 32, np.int64)
+UINT64S = Kind([0, 1, 2**63 - 1, 2**63, 2**64 - 1], lambda n: 2**64 - n, np.uint64)
+FLOAT_KEYS = Kind([math.nan, -math.nan, 0.0, -0.0, math.inf, -math.inf], lambda n: n / 7, float)
+BOOLS = Kind([], lambda n: n % 3 == 0, bool)
+WORDS = Kind(AWKWARD_WORDS, long_or_short)
+CONSTANT_KEYS = Kind([], lambda n: CONSTANTS[n % 3])
+PAIR_KEYS = Kind(
+    [(0, math.nan), (0, -math.nan), (0, 0.0), (0, -0.0)], lambda n: (n % 5 - 2, n // 5 / 2)
+)
+NESTED_KEYS = Kind([], lambda n: (n % 2 == 0, (long_or_short(n // 4), n % 4 - 2)))
+
+INTS = Kind([0, -1, 2**40], lambda n: n * 7919 % 1001 - 500, np.int64)
+BYTES = Kind([], lambda n: 255 - n % 100, np.uint8)
+QUARTERS = Kind([], lambda n: n % 401 / 4 - 50.25, float)  # their sums are exact in any order
+FLOATS = Kind([math.nan, math.inf, -math.inf], QUARTERS.ordinary, float)
+PAIRS = Kind([], lambda n: (n % 7 - 3, n % 11 / 4))
+ARRAYS = Kind([], lambda n: np.array([n % 5, -n % 7, 1.0]) / 4, float)
+
+
+def weighted(key, values):
+    total = 0
+    for i in range(len(values)):
+        total += (i + 1) * values[i]
+    return total
+
+
+def longer(a, b):
+    return a if len(a) > len(b) or (len(a) == len(b) and a < b) else b
+
+
+def squared(key, values):
+    return values[0] ** 2 % 1000
+
+
+def of_each(fold):
+    return lambda key, values: fold(values)
+
+
+@dataclass(frozen=True)
+class Case:
+    keys: Kind
+    values: Kind
+    answer: Callable
+    reduce: object = None
+    combine: object = None
+    mapper: object = emit_rows
+
+    def skeleton(self, is_compiled=True):
+        muscles = self.mapper, self.reduce, self.combine
+        if not is_compiled:
+            muscles = [getattr(each, "plain", each) for each in muscles]
+        keys = range(KEY_RANGE) if self.keys is SMALL_KEYS else None
+        return ms.MapReduce(*muscles[:2], combine=muscles[2], keys=keys)
+
+    def input(self, keys, values):
+        return self.keys.column(keys), self.values.column(values)
+
+    def expected(self, keys, values):
+        groups = grouped(zip(self.keys.items(keys), self.values.items(values), strict=True))
+        return [(key, self.answer(key, values)) for key, values in groups]
+
+
+CASES = {
+    "int-sum": Case(INT_KEYS, INTS, of_each(sum), "sum"),
+    "range-sum-of-bytes": Case(SMALL_KEYS, BYTES, of_each(sum), "sum"),
+    "range-count": Case(SMALL_KEYS, INTS, of_each(len), "count"),
+    "range-list": Case(SMALL_KEYS, INTS, of_each(list), "list"),
+    "range-mean-of-arrays": Case(SMALL_KEYS, ARRAYS, lambda k, v: sum(v) / len(v), "mean"),
+    "range-both-compiled": Case(
+        SMALL_KEYS,
+        BYTES,
+        lambda key, values: sum(values) ** 2 % 1000,
+        ms.jit(squared),
+        ms.jit(lambda a, b: a + b),
+    ),
+    "uint64-max": Case(UINT64S, UINT64S, of_each(max), "max"),
+    "float-min": Case(FLOAT_KEYS, FLOATS, lambda key, values: float(np.min(values)), "min"),
+    "bool-plain-combiner": Case(BOOLS, INTS, of_each(sum), combine=operator.add),
+    "int-compiled-reducer": Case(INT_KEYS, INTS, weighted, ms.jit(weighted)),
+    "word-plain-reducer": Case(WORDS, INTS, weighted, weighted),
+    "word-compiled-combiner-of-words": Case(
+        WORDS, WORDS, of_each(functools.partial(functools.reduce, longer)), None, ms.jit(longer)
+    ),
+    "constant-sum": Case(CONSTANT_KEYS, INTS, of_each(sum), "sum", mapper=emit_constants),
+    "tuple-list-of-arrays": Case(PAIR_KEYS, ARRAYS, of_each(list)),
+    "nested-sum-of-tuples": Case(
+        NESTED_KEYS, PAIRS, lambda k, v: tuple(map(sum, zip(*v, strict=True))), "sum"
+    ),
+}
+
+each_store_and_case = pytest.mark.parametrize(
+    ("store", "name"),
+    [
+        (store, name)
+        for name, case in CASES.items()
+        for store in STORES
+        if case.keys is SMALL_KEYS or not STORES[store].needs_key_range
+    ],
+)
+numbered_pairs = st.lists(st.tuples(st.integers(0, 15), st.integers(0, 15)), max_size=40)
+
+
+@functools.cache
+def many_pairs(name):
+    """Enough to fill buffers and grow tables: a few frequent keys among many rare ones."""
+    random, case = np.random.default_rng(1), CASES[name]
+    keys = (random.random(6000) ** 4 * 6000).astype(int).tolist()
+    values = random.integers(0, 5000, len(keys)).tolist()
+    return case.input(keys, values), case.expected(keys, values)
+
+
+@each_store_and_case
+@settings(max_examples=15)
+@given(numbered_pairs, st.sampled_from(WORKERS), st.sampled_from([None, 1, 2, 3, 100]))
+def test_a_few_awkward_pairs(store, name, pairs, workers, chunks):
+    case, numbers = CASES[name], ([key for key, _ in pairs], [value for _, value in pairs])
+    result = case.skeleton().run(case.input(*numbers), store=store, workers=workers, chunks=chunks)
+    assert_same_pairs(result.items(), case.expected(*numbers))
+
+
+@each_store_and_case
+def test_many_pairs(store, name):
+    x, expected = many_pairs(name)
+    for workers, chunks in zip(WORKERS, (1, 5, 31), strict=True):
+        result = CASES[name].skeleton().run(x, store=store, workers=workers, chunks=chunks)
+        assert_same_pairs(result.items(), expected)
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("options", [{"backend": "sequential"}, {"workers": 7, "chunks": 31}])
+def test_plain_python_gives_the_same(name, options):
+    x, expected = many_pairs(name)
+    result = CASES[name].skeleton(is_compiled=False).run(x, **options)
+    assert_same_pairs(result.items(), expected)
+
+
+@pytest.mark.parametrize("store", STORES)
+@pytest.mark.parametrize(("workers", "chunks"), [(1, 1), (2, None), (7, 3)])
+def test_more_pairs_than_any_buffer_holds(store, workers, chunks):
+    keys = np.random.default_rng(2).integers(0, KEY_RANGE, 600_000)
+    values, options = np.arange(len(keys)), {"store": store, "workers": workers, "chunks": chunks}
+    lists = CASES["range-list"].skeleton().trace((keys, values), **options)
+    assert np.array_equal(np.concatenate(list(lists.result.values())), keys.argsort(kind="stable"))
+    assert lists.counters["pairs"] == len(keys)
+    assert lists.counters["distinct_keys"] == len(np.unique(keys))
+    counts = CASES["range-count"].skeleton().run((keys, values), **options)
+    assert np.array_equal(counts.columns(), np.unique(keys, return_counts=True))
+
+
+@pytest.mark.parametrize("store", [name for name in STORES if STORES[name].buckets_meaning])
+@pytest.mark.parametrize("buckets", [1, 3, 100_000])
+@pytest.mark.parametrize("name", ["range-count", "range-list"])
+def test_buckets_change_no_result(store, buckets, name):
+    x, expected = many_pairs(name)
+    result = CASES[name].skeleton().run(x, store=store, buckets=buckets, workers=2)
+    assert_same_pairs(result.items(), expected)
+
+
+@pytest.mark.parametrize("store", STORES)
+def test_keys_that_are_all_distinct_are_still_reduced(store):
+    x = np.arange(3000), np.full(3000, 3, np.uint8)
+    result = CASES["range-both-compiled"].skeleton().run(x, store=store)
+    assert dict(result) == dict.fromkeys(range(3000), 9)
+
+
+@pytest.mark.parametrize("store", STORES)
+@pytest.mark.parametrize("key", [-1, KEY_RANGE])
+def test_a_key_outside_the_range_is_named(store, key):
+    with pytest.raises(ValueError, match=f"key {key},"):
+        CASES["range-count"].skeleton().run((np.array([0, key]), np.arange(2)), store=store)
+
+
+@pytest.mark.parametrize("store", STORES)
+def test_arrays_of_two_lengths_are_refused(store):
+    pieces = [(np.array([0]), np.ones((1, 3))), (np.array([1]), np.ones((1, 4)))]
+    program = ms.MapReduce(emit_rows, "mean", split=list, keys=range(KEY_RANGE))
+    with pytest.raises(ValueError, match="one length"):
+        program.run(pieces, store=store)
+
+
+@pytest.mark.parametrize("store", [name for name in STORES if not STORES[name].needs_key_range])
+@pytest.mark.parametrize("chunks", [1, 3])
+def test_a_sum_never_wraps_round(store, chunks):
+    x = np.zeros(3, int), np.full(3, 2**62)
+    with pytest.raises(OverflowError, match="int64"):
+        CASES["int-sum"].skeleton().run(x, store=store, chunks=chunks)
