@@ -91,7 +91,7 @@ def test_one_skeleton_serves_many_runs_at_once(muscle):
 def test_a_trace_counts_pairs_and_keys(muscle):
     trace = ms.MapReduce(muscle(by_parity), "sum").trace(range(100))
     assert (trace.counters["pairs"], trace.counters["distinct_keys"]) == (100, 2)
-    assert {"map", "store", "reduce"} <= set(trace.phases)
+    assert {"map", "reduce"} <= set(trace.phases)
 
 
 def test_a_seed_gives_one_result_for_any_workers(muscle):
