@@ -5,6 +5,7 @@ from mrskel.inputs import Shared, Text, lines, read_image, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
 from mrskel.measure import Sweep, sweep
 from mrskel.native import CompileError, jit
+from mrskel.native.hints import prefetch
 from mrskel.runtime import Trace
 from mrskel.skeletons import DaC, Farm, For, Fork, If, Map, Pipe, Seq, Skeleton, While
 
@@ -36,6 +37,7 @@ __all__ = [
     "datasets",
     "jit",
     "lines",
+    "prefetch",
     "read_image",
     "read_text",
     "sweep",

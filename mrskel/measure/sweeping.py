@@ -58,7 +58,7 @@ class LiveSweep:
         self._stopwatch = Stopwatch()
         self._first_answers: dict[int | None, tuple[Configuration, Any]] = {}
         for options in plan.schedule:
-            self._skeleton._new_run(dict(options))  # Refuses bad options before any is measured.
+            self._skeleton.new_run(dict(options))  # Refuses bad options before any is measured.
 
     def run(self, show: Callable[[Sweep], object] | None = None) -> Sweep:
         """Measure the plan, and call `show` at the start and after each point.

@@ -79,20 +79,6 @@ def usually(_: Any, condition: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to bring `array[index]` into the cache. An index out of bounds is harmless."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        view = context.make_array(array)(context, builder, args[0])
-        offset = builder.mul(args[1], builder.extract_value(view.strides, 0))
-        prefetch_address(
-            builder, builder.gep(builder.bitcast(view.data, I8.as_pointer()), [offset])
-        )
-
-    return types.void(array, types.int64), generate
-
-
-@intrinsic
 def store_unaligned(_: Any, buffer: Any, offset: Any, value: Any) -> Any:
     """Write all eight bytes of `value` at `buffer[offset:]`."""
 

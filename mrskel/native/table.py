@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from mrskel.native.bits import prefetch
 from mrskel.native.compiler import inline, kernel
+from mrskel.native.hints import prefetch
 from mrskel.native.pairs import (
     Layout,
     fold_value,

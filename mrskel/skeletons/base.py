@@ -39,7 +39,7 @@ class Skeleton(Drawable, ABC):
         >>> ms.Map(range, abs, sum).run(5, workers=2)
         10
         """
-        run = self._new_run(options)
+        run = self.new_run(options)
         return run_plan(self.plan(x, run), run, traced=False)
 
     def submit(self, x: Any, **options: Any) -> RunFuture[Any]:
@@ -49,7 +49,7 @@ class Skeleton(Drawable, ABC):
         >>> ms.Seq(abs).submit(-3).result()
         3
         """
-        run = self._new_run(options)
+        run = self.new_run(options)
         return submit_plan(self.plan(x, run), run, traced=False)
 
     def trace(self, x: Any, **options: Any) -> Trace:
@@ -59,7 +59,7 @@ class Skeleton(Drawable, ABC):
         >>> len(ms.For(3, abs).trace(-1).tasks)
         3
         """
-        run = self._new_run(options)
+        run = self.new_run(options)
         trace: Trace = run_plan(self.plan(x, run), run, traced=True)
         return trace
 
@@ -70,7 +70,7 @@ class Skeleton(Drawable, ABC):
         >>> ms.Seq(abs).submit_trace(-3).result().result
         3
         """
-        run = self._new_run(options)
+        run = self.new_run(options)
         return submit_plan(self.plan(x, run), run, traced=True)
 
     @property
@@ -87,7 +87,8 @@ class Skeleton(Drawable, ABC):
     def check_options(self, options: Options) -> None:
         """Raise if this skeleton cannot run with `options`. All are asked before a run starts."""
 
-    def _new_run(self, given: dict[str, Any]) -> Run:
+    def new_run(self, given: dict[str, Any]) -> Run:
+        """A run with these options, once every skeleton in the program has accepted them."""
         options = Options(**given)
         skeletons = list(self._walk())
         if options.store_options and not any(each.uses_store for each in skeletons):

@@ -1,5 +1,7 @@
 """Where pairs go between the mappers and the reducers: one file for each scheme."""
 
+from mrskel.memory import PairRun
+from mrskel.stores.buffering import BlockSink
 from mrskel.stores.cached import CachedStore
 from mrskel.stores.concurrent import ConcurrentStore
 from mrskel.stores.contract import Job, Sink, Store
@@ -8,6 +10,7 @@ from mrskel.stores.hash import HashStore
 from mrskel.stores.partitioned import PartitionedStore
 from mrskel.stores.phoenix import PhoenixStore
 from mrskel.stores.serial import SerialStore
+from mrskel.stores.staging import StagedStore
 
 STORES: dict[str, type[Store]] = {
     "hash": HashStore,
@@ -19,4 +22,4 @@ STORES: dict[str, type[Store]] = {
     "phoenix": PhoenixStore,
 }
 
-__all__ = ["STORES", "Job", "Sink", "Store"]
+__all__ = ["STORES", "BlockSink", "Job", "PairRun", "Sink", "StagedStore", "Store"]

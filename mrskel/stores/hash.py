@@ -11,7 +11,8 @@ Values that cannot be folded are grouped instead, a block of one chunk's pairs a
 from mrskel.memory import PairRun
 from mrskel.memory.runs import partition
 from mrskel.native import Array, Lanes, Table, inline
-from mrskel.native.bits import prefetch, usually
+from mrskel.native.bits import usually
+from mrskel.native.hints import prefetch
 from mrskel.native.pairs import fold_value, has_key
 from mrskel.skeletons import Skeleton
 from mrskel.stores.buffering import BlockSink

@@ -19,7 +19,8 @@ import numpy as np
 
 from mrskel.memory import PairRun
 from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
-from mrskel.native.bits import prefetch, scratch
+from mrskel.native.bits import scratch
+from mrskel.native.hints import prefetch
 from mrskel.native.pairs import set_value, value_at
 from mrskel.runtime import Run
 from mrskel.skeletons import Map, Phase, Pipe, Skeleton
