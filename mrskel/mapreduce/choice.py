@@ -38,7 +38,7 @@ def choose_store(job: Job) -> Store:
 
 def _by_rule(job: Job) -> tuple[str, type[Store]]:
     if job.run.options.bypass:  # only a staged store has a Store and a Join to skip
-        return "phoenix", STORES["phoenix"]
+        return "cached", STORES["cached"]
     if job.layout.fold and job.key_range is not None and job.key_range <= _MOST_DENSE_KEYS:
         return "dense", STORES["dense"]
     return "hash", AdaptiveStore

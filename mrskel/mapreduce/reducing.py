@@ -61,7 +61,7 @@ class Reducing:
         job, key_lanes = self.job, self.job.layout.key_lanes
         if job.layout.fold and run.values is not None:
             with job.folding():
-                run = PairRun(folded_lists(job, run))
+                run = PairRun(folded_lists(job, run.rows, run.values))
         keys, values = run.rows[:, :key_lanes], run.values
         if values is None:
             values = run.rows[:, key_lanes:]

@@ -28,6 +28,11 @@ class PairRun:
     row_bounds: Array | None = None  # where each partition starts, and the last one ends
     value_bounds: Array | None = None
 
+    def __post_init__(self) -> None:
+        for name, lanes in vars(self).items():
+            if lanes is not None:  # kernels check nothing, and a user's scheme may give views
+                vars(self)[name] = np.ascontiguousarray(lanes, np.int64)
+
 
 def list_starts(rows: Array) -> Array:
     """Where each key's values start in a listed run, and the last one's end."""

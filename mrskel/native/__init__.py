@@ -1,12 +1,15 @@
 """numba building blocks: the only home of intrinsics, addresses and atomics.
 
-compiler, cache, clock        how the engine's own functions are compiled, kept and timed
-structs, bits, vectors        objects shared with compiled code; single instructions
-pairs, codec, table           pairs as rows of lanes, and the hash table over them
-letters, tokeniser, lexicon   from text to words of two lanes
-strings, words, iterators     text as a user's compiled code sees it
-muscles, capture, arguments, errors  a user's function, compiled
-probe, emit, mappers, reducers       that function, joined to the engine
+Its files, from the ground up:
+
+    compiler, cache, clock                  how the engine is compiled, kept and timed
+    structs                                 objects that Python and compiled code share
+    bits, vectors, atomics, hints           single instructions
+    pairs, codec, table                     pairs as rows of lanes, and a hash table of them
+    letters, tokeniser, lexicon             from text to words of two lanes
+    strings, words, word_sets, iterators    text as a user's compiled code sees it
+    muscles, capture, arguments, errors     a user's function, compiled
+    probe, emit, mappers, reducers          that function, joined to the engine
 """
 
 from mrskel.native.compiler import inline, kernel

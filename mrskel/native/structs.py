@@ -124,7 +124,7 @@ class StructType(types.Type):
         super().__init__(f"{origin}{cls.__name__}({', '.join(varying)})")
 
 
-_struct_type = functools.cache(StructType)
+_struct_type: Any = functools.cache(StructType)
 
 
 class MethodType(types.Callable):

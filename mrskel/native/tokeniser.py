@@ -41,7 +41,7 @@ from mrskel.native.letters import (
 from mrskel.native.lexicon import SHORT, Lexicon, spell, write_utf8
 from mrskel.native.strings import code_point, length_of, part_of
 from mrskel.native.structs import Array, Struct, struct_object
-from mrskel.native.table import Allocate
+from mrskel.native.table import Allocate, Lanes
 from mrskel.native.vectors import ASCII_BLOCK, bytes_equal, first_bytes, fold_ascii, length_to_gap
 
 WINDOW = 2048  # characters; a window then runs on to the end of a word
@@ -128,7 +128,7 @@ class Tokeniser(Struct):
             if entry & SEPARATOR or entry & 0xFF == previous & 0xFF == _APOSTROPHE:
                 return at
             previous = entry
-        return length_of(text)
+        return int(length_of(text))
 
     @inline
     def _cut(self, size: int, words_out: Array) -> int:
@@ -147,7 +147,7 @@ class Tokeniser(Struct):
         return count
 
     @kernel
-    def word_of(self, text: str) -> tuple[int, int]:
+    def word_of(self, text: str) -> Lanes:
         """The lanes of a string, just as it is."""
         if 4 * length_of(text) + _PADDING > len(self.folded):
             self.reserve(4 * length_of(text))

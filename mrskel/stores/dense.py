@@ -85,7 +85,9 @@ class _CountingSink(Sink):
         stride = self.keys + 8  # keeps the copies of a key in different sets of the cache
         self.counts = self.job.heap.allocate(self.copies * stride, np.int64)
         self.counts.fill(0)
-        self.first, self.second, self.third, self.fourth = np.arange(4) % self.copies * stride
+        self.first, self.second, self.third, self.fourth = (
+            turn % self.copies * stride for turn in range(4)
+        )
 
     @inline
     def put(self, key: Lanes, value: Lanes) -> None:

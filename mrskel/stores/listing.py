@@ -36,11 +36,11 @@ def joined_lists(job: Job, rows: Array, values: Array, table: Table) -> PairRun:
     return PairRun(table.filled, joined)
 
 
-def folded_lists(job: Job, run: PairRun) -> Array:
+def folded_lists(job: Job, rows: Array, values: Array) -> Array:
     """Rows of key and value, from a listed run."""
-    folded = job.new_rows(len(run.rows))
+    folded = job.new_rows(len(rows))
     layout = job.layout
-    _fold_lists(layout.counting, run.rows, layout.values_alone, run.values, layout, folded)
+    _fold_lists(layout.counting, rows, layout.values_alone, values, layout, folded)
     return folded
 
 

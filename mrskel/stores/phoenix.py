@@ -41,7 +41,7 @@ class HashArray(Struct):
 
     def __init__(self, job: Job, lists: ValueLists, buckets: int) -> None:
         self.job, self.lists = job, lists
-        self.buckets = job.heap.allocate((buckets, 2), np.uint32)
+        self.buckets = job.heap.allocate((buckets, 2), np.int32)
         self.buckets.fill(0)
         self.combiners = job.new_rows(256, lists.combiners.width)
 
@@ -67,7 +67,7 @@ class HashArray(Struct):
     @inline
     def _search(self, bucket: int, key: Lanes) -> tuple[int, bool]:
         """Binary search: the key's place in its bucket, and whether it is there."""
-        start, low, high = self.buckets[bucket, 0], 0, np.int64(self.buckets[bucket, 1])
+        start, low, high = self.buckets[bucket, 0], 0, self.buckets[bucket, 1]
         while low < high:
             middle = (low + high) >> 1
             order = compare_key(self.lists.combiners, self.combiners, start + middle, key)
@@ -79,7 +79,7 @@ class HashArray(Struct):
 
     @inline
     def _open_gap(self, bucket: int, place: int) -> int:
-        start, length = np.int64(self.buckets[bucket, 0]), np.int64(self.buckets[bucket, 1])
+        start, length = self.buckets[bucket, 0], self.buckets[bucket, 1]
         if length & (length - 1) == 0:  # the bucket is full
             room = max(1, 2 * length)
             if self.used + room > len(self.combiners):
@@ -132,7 +132,7 @@ class PhoenixStore(StagedStore):
 
     def _merge_rows(self, upper: Array, a: Array, lower: Array, b: Array) -> tuple[Array, Array]:
         job = self.job
-        buckets = job.heap.allocate(upper.shape, np.uint32)
+        buckets = job.heap.allocate(upper.shape, np.int32)
         merged = job.new_rows(int(upper[:, 1].sum() + lower[:, 1].sum()), a.shape[1])
         count, comparisons = _merge_buckets(self.lists, upper, a, lower, b, buckets, merged)
         job.run.count("comparisons", comparisons)
@@ -146,7 +146,7 @@ def _merge_buckets(
     """Merge two rows, column by column. Gives the count of combiners, and of comparisons."""
     layout, count, comparisons = lists.combiners, 0, 0
     for column in range(len(buckets)):
-        i, j, start = np.int64(upper[column, 0]), np.int64(lower[column, 0]), count
+        i, j, start = upper[column, 0], lower[column, 0], count
         i_end, j_end = i + upper[column, 1], j + lower[column, 1]
         while i < i_end or j < j_end:
             order = -1 if j == j_end else 1

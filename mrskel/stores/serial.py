@@ -39,7 +39,7 @@ def _store(table: Table, lists: ValueLists, pairs: Array, first: int) -> tuple[i
     for i in range(len(pairs)):
         key, chain = key_at(lists.pairs, pairs, i), (first + i, first + i, 1)
         slot = table.slot_of(key)
-        probes = np.int64(slot - hash_key(key)) & (len(table.index) - 1)
+        probes = int(np.int64(slot - hash_key(key))) & (len(table.index) - 1)
         comparisons += probes + (table.index[slot] != 0)
         longest_probe = max(longest_probe, probes)
         if table.index[slot]:

@@ -38,6 +38,15 @@ def test_other_images(image):
     assert np.array_equal(ms.apps.histogram().run(image), counted_by_numpy(image))
 
 
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_a_large_image_is_counted_by_blocks(channels):
+    image = noise((2**25 // channels // 1001 + 2, 1001, channels), np.uint8)  # odd blocks too
+    block, pixel = (ms.apps.histogram(grain).trace(image) for grain in ("block", "pixel"))
+    assert np.array_equal(block.result, counted_by_numpy(image))
+    assert np.array_equal(pixel.result, block.result)
+    assert block.counters["pairs"] < image.size / 1000 < pixel.counters["pairs"] == image.size
+
+
 @pytest.mark.parametrize(
     "image", [np.zeros(5, np.uint8), np.zeros((2, 2, 5), np.uint8), np.zeros((2, 2))]
 )

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from mrskel.native import jit
 from mrskel.runtime import Options
 from mrskel.skeletons import DaC, Farm, For, Fork, If, Map, Pipe, Seq, Skeleton, While, as_skeleton
 
@@ -104,22 +105,19 @@ def test_numpy_error_settings_reach_the_muscles(options):
 
 
 def test_a_compiled_muscle_is_frozen_once_per_run(options):
-    class Scale:
-        factor, freezes = 2, 0
+    factor = np.array([2])
 
-        def __call__(self, x):
-            raise AssertionError("only the frozen form should run")
+    @jit
+    def scale(x):
+        return x * factor[0]
 
-        def freeze(self):
-            self.freezes += 1
-            return partial(np.multiply, self.factor)
+    def change_the_factor(x):
+        factor[0] = 5
+        return x
 
-    scale = Scale()
-    program = Map(range, Pipe(scale, scale), sum)
-    assert program.run(10, **options) == 4 * 45
-    scale.factor = 5
-    assert program.run(10, **options) == 25 * 45
-    assert scale.freezes == 2
+    program = Pipe(scale, change_the_factor, scale)
+    assert program.run(1, **options) == 2 * 2
+    assert program.run(1, **options) == 5 * 5
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 import mrskel as ms
 from mrskel.stores import STORES
 from tests.oracles import assert_same_pairs, grouped
+from tests.stores.own_schemes import SearchingStore, SortingStore
 
 WORKERS = (1, 2, 7)
 KEY_RANGE = 40_000
@@ -249,3 +250,37 @@ def test_a_sum_never_wraps_round(store, chunks):
     x = np.zeros(3, int), np.full(3, 2**62)
     with pytest.raises(OverflowError, match="int64"):
         CASES["int-sum"].skeleton().run(x, store=store, chunks=chunks)
+
+
+@pytest.mark.parametrize("scheme", [SortingStore, SearchingStore])
+@pytest.mark.parametrize("name", ["int-sum", "word-plain-reducer", "range-mean-of-arrays"])
+@pytest.mark.parametrize("key_pool", [False, True])
+def test_a_scheme_from_outside_the_package(scheme, name, key_pool):
+    x, expected = many_pairs(name)
+    trace = CASES[name].skeleton().trace(x, store=scheme, key_pool=key_pool, workers=2)
+    assert trace.choices["store"] == scheme.__name__
+    assert_same_pairs(trace.result.items(), expected)
+
+
+@pytest.mark.parametrize("store", STORES)
+@pytest.mark.parametrize("name", ["range-count", "range-list", "range-mean-of-arrays"])
+def test_the_key_pool_changes_no_result(store, name):
+    x, expected = many_pairs(name)
+    for workers in WORKERS:
+        result = CASES[name].skeleton().run(x, store=store, key_pool=True, workers=workers)
+        assert_same_pairs(result.items(), expected)
+
+
+@pytest.mark.parametrize("name", CASES)
+@settings(max_examples=15)
+@given(numbered_pairs, st.booleans(), st.sampled_from(WORKERS))
+def test_the_bypass_changes_no_result(name, pairs, is_distinct, workers):
+    pairs = list(dict(pairs).items()) if is_distinct else pairs
+    case, numbers = CASES[name], ([key for key, _ in pairs], [value for _, value in pairs])
+    trace = case.skeleton().trace(
+        case.input(*numbers), store="serial", bypass=True, workers=workers
+    )
+    expected = case.expected(*numbers)
+    assert_same_pairs(trace.result.items(), expected)
+    assert trace.counters["pooled_keys"] == len(expected)
+    assert ("store" not in trace.phases) == (len(expected) == len(pairs))
