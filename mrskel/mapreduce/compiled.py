@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from mrskel.inputs.cutting import Arguments, compiled_call
@@ -14,7 +15,7 @@ from mrskel.mapreduce.result import Result
 from mrskel.mapreduce.seeds import chunk_seed
 from mrskel.memory import Heap, PairRun
 from mrskel.native import Frozen, Jit
-from mrskel.native.mappers import map_chunk, seed_thread
+from mrskel.native.mappers import FusedMapper, fuse, seed_thread
 from mrskel.native.tokeniser import Tokeniser
 from mrskel.runtime import Plan, Run
 from mrskel.skeletons import Map, Phase, Pipe, Skeleton
@@ -22,11 +23,20 @@ from mrskel.stores import Job, Sink
 
 
 @dataclass(frozen=True)
+class _Chunk:
+    number: int
+    arguments: Arguments
+    types: tuple[Any, ...]
+
+
+@dataclass
 class _Desk:
     """What a worker maps with. There are never more of these than tasks that ran at once."""
 
     sink: Sink
     tokeniser: Tokeniser
+    mapper: FusedMapper | None = None
+    chunk_types: tuple[Any, ...] = ()  # that `mapper` takes; nearly always the same for all chunks
 
 
 class CompiledMuscles:
@@ -37,15 +47,16 @@ class CompiledMuscles:
         self.idle_desks: list[_Desk] = []
         self.samples = Samples(program.combine)
 
-    def split(self, x: Any) -> list[tuple[int, Arguments]]:
+    def split(self, x: Any) -> list[_Chunk]:
         """Cut the input, and choose the store for what the mapper emits on such chunks."""
         program, run = self.program, self.run
-        chunks = program.chunks(x, run.options)
         mapper = self._frozen(program.mapper)
         assert mapper is not None
-        chunk_types = frozenset(
-            mapper.types_of(compiled_call(each, sample=True)) for each in chunks
-        )
+        chunks = [
+            _Chunk(number, each, mapper.types_of(compiled_call(each, sample=True)))
+            for number, each in enumerate(program.chunks(x, run.options))
+        ]
+        chunk_types = frozenset(types for types, _ in groupby(chunk.types for chunk in chunks))
         combine = self._frozen(program.combine)
         types = pair_types(mapper, chunk_types, program.fold_name, combine, program.key_range)
         heap, spare_lanes = run.shared(Heap, Heap), int(program.fold_name == "mean")
@@ -53,15 +64,17 @@ class CompiledMuscles:
         self.mapper, self.encoding, self.store = mapper, types.encoding, choose_store(self.job)
         reducer = self._frozen(program.reducer)
         self.reducing = Reducing(program, self.job, self.encoding, reducer, self.samples)
-        return list(enumerate(chunks))
+        return chunks
 
-    def map(self, numbered: tuple[int, Arguments]) -> list[PairRun]:
-        number, chunk = numbered
+    def map(self, chunk: _Chunk) -> list[PairRun]:
         desk = self._take_desk()
+        if desk.mapper is None or desk.chunk_types != chunk.types:
+            variant = self.encoding, desk.sink._numba_type_, chunk.types
+            desk.mapper, desk.chunk_types = self.mapper.derive(fuse, *variant), chunk.types
         if self.run.options.seed is not None:
-            seed_thread(chunk_seed(self.run.options.seed, number))
+            seed_thread(chunk_seed(self.run.options.seed, chunk.number))
         with desk.tokeniser:
-            map_chunk(self.mapper, self.encoding, desk.sink, compiled_call(chunk))
+            desk.mapper(desk.sink, compiled_call(chunk.arguments))
             if isinstance(self.program.combine, Jit):
                 self.reducing.sample(desk.sink.buffer[: desk.sink.used], desk.tokeniser.lexicons)
             runs = desk.sink.end_chunk()

@@ -1,7 +1,8 @@
 """Fuse a user's mapper with a sink, into one function that runs without the GIL."""
 
 import random
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 from numba import types
@@ -16,6 +17,8 @@ from mrskel.native.iterators import CHUNK, SPAN_FIELDS, chunk_from
 from mrskel.native.muscles import Frozen
 from mrskel.native.probe import EmitCall, probe
 from mrskel.native.structs import Array, address_of, local_copy, unbox_address, write_back
+
+FusedMapper: TypeAlias = Callable[[Any, tuple[Any, ...]], None]  # of a sink and a chunk
 
 _SPANS = type("SpansType", (types.Type,), {})("spans")
 register_model(type(_SPANS))(lambda dmm, kind: models.PrimitiveModel(dmm, kind, I64))
@@ -44,13 +47,8 @@ def emit_calls(mapper: Frozen, chunk_types: tuple[Any, ...]) -> list[EmitCall]:
     return list(calls)
 
 
-def map_chunk(mapper: Frozen, encoding: Encoding, sink: Any, chunk: tuple[Any, ...]) -> None:
-    """Call `mapper(*chunk, emit)`, where `emit` feeds `sink`."""
-    fused = mapper.derive(_fused, encoding, sink._numba_type_, mapper.types_of(chunk))
-    fused(sink, next((len(each.rows) for each in chunk if isinstance(each, Spans)), 1), chunk)
-
-
-def _fused(frozen: Frozen, encoding: Encoding, sink_type: Any, chunk_types: Any) -> Any:
+def fuse(frozen: Frozen, encoding: Encoding, sink_type: Any, chunk_types: Any) -> FusedMapper:
+    """Compile `mapper(*chunk, emit)`, where `emit` feeds a sink. Call it through `derive` too."""
     mapper, emitter = frozen.inlined, emit_type(sink_type, encoding)
 
     @intrinsic
@@ -64,7 +62,11 @@ def _fused(frozen: Frozen, encoding: Encoding, sink_type: Any, chunk_types: Any)
         _finish(emit)
 
     kinds = sink_type, types.int64, types.BaseTuple.from_types(chunk_types)
-    return Dispatcher(run_mapper, ENTRY).compile(kinds)
+    entry = Dispatcher(run_mapper, ENTRY).compile(kinds)
+    if _SPANS not in chunk_types:
+        return lambda sink, chunk: entry(sink, 1, chunk)
+    text = chunk_types.index(_SPANS)
+    return lambda sink, chunk: entry(sink, len(chunk[text].rows), chunk)
 
 
 def _as_seen_by_mapper(kind: Any) -> Any:
