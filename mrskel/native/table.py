@@ -126,4 +126,4 @@ class Table(Struct):
 
 def slots_for(keys: int) -> int:
     """An index as empty as the caches allow: a key in its second slot costs a wrong guess."""
-    return max(min(32 * keys, 2**15), min(8 * keys, 2**20), 2 * keys + 2)
+    return max(min(8 * keys, 2**16), min(4 * keys, 2**20), 2 * keys + 2)

@@ -23,6 +23,7 @@ from mrskel.native.bits import (
     bit_count,
     call_external,
     lowest_bit,
+    scratch,
     store_unaligned,
     usually,
 )
@@ -42,7 +43,14 @@ from mrskel.native.lexicon import SHORT, Lexicon, spell, write_utf8
 from mrskel.native.strings import code_point, length_of, part_of
 from mrskel.native.structs import Array, Struct, struct_object
 from mrskel.native.table import Allocate, Lanes
-from mrskel.native.vectors import ASCII_BLOCK, bytes_equal, first_bytes, fold_ascii, length_to_gap
+from mrskel.native.vectors import (
+    ASCII_BLOCK,
+    GAP_BLOCK,
+    bytes_equal,
+    first_bytes,
+    fold_ascii,
+    length_to_gap,
+)
 
 WINDOW = 2048  # characters; a window then runs on to the end of a word
 MOST_WORDS = WINDOW + 2
@@ -132,18 +140,21 @@ class Tokeniser(Struct):
 
     @inline
     def _cut(self, size: int, words_out: Array) -> int:
-        folded, starts = self.folded, self.starts
-        count = _find_starts(folded, size, starts)
+        """Every word is first taken for a short one, so that the loop has no branch to guess."""
+        folded, starts, long_ones = self.folded, self.starts, scratch(MOST_WORDS)
+        count, long_count = _find_starts(folded, size, starts), np.uint64(0)
         for i in range(count):
-            at = starts[i]
-            length = length_to_gap(folded, at)
-            if usually(length < SHORT) or not folded[at + SHORT]:
-                word = first_bytes(folded, at, length)
-            else:
-                while folded[at + length]:
-                    length += 1
-                word = self.lexicon.long_word(folded, at, at + length)
-            words_out[i, 0], words_out[i, 1] = word
+            length = length_to_gap(folded, starts[i])
+            words_out[i, 0], words_out[i, 1] = first_bytes(folded, starts[i], min(length, SHORT))
+            long_ones[long_count] = i
+            long_count += np.uint64(length > SHORT)
+        for each in range(long_count):
+            i = long_ones[each]
+            stop = starts[i] + SHORT
+            while length_to_gap(folded, stop) == GAP_BLOCK:
+                stop += GAP_BLOCK
+            stop += length_to_gap(folded, stop)
+            words_out[i, 0], words_out[i, 1] = self.lexicon.long_word(folded, starts[i], stop)
         return count
 
     @kernel

@@ -9,7 +9,7 @@ from numba.core import cgutils
 from mrskel.native.bits import I8, I32, I64, data_of, prefetch_address
 from mrskel.native.compiler import intrinsic
 
-ASCII_BLOCK = 32
+ASCII_BLOCK = GAP_BLOCK = 32
 _READ_AHEAD = 2048  # characters, which then arrive from memory while these are counted
 
 
@@ -77,12 +77,12 @@ def bytes_equal(_: Any, buffer: Any, at: Any, byte: Any) -> Any:
 
 @intrinsic
 def length_to_gap(_: Any, buffer: Any, at: Any) -> Any:
-    """How many bytes of `buffer[at:]` come before the first zero, up to 16."""
+    """How many bytes of `buffer[at:]` come before the first zero, up to `GAP_BLOCK`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        block = _load(builder, data_of(context, builder, buffer, args[0]), args[1], I8, 16)
+        block = _load(builder, data_of(context, builder, buffer, args[0]), args[1], I8, GAP_BLOCK)
         gaps = _bits(builder, builder.icmp_unsigned("==", block, _all(block, 0)))
-        return builder.cttz(builder.or_(gaps, I64(1 << 16)), cgutils.true_bit)
+        return builder.cttz(builder.or_(gaps, I64(1 << GAP_BLOCK)), cgutils.true_bit)
 
     return types.int64(buffer, types.int64), generate
 

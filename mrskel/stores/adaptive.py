@@ -32,8 +32,7 @@ class _AdaptiveSink(FoldingSink):
     @inline
     def drain(self) -> None:
         if self.next_review:
-            self.table.fold(self.buffer[: self.used])
-            self.used = 0
+            self.fold_buffer()
         if self.table.count >= self.next_review:
             self.review()
 

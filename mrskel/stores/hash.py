@@ -56,9 +56,12 @@ class FoldingSink(Sink):
         self.append(key, value)
 
     @inline
-    def drain(self) -> None:
+    def fold_buffer(self) -> None:
         self.table.fold(self.buffer[: self.used])
+        self.table.grow_if_it_pays(self.pairs)
         self.used = 0
+
+    drain = fold_buffer
 
     def export(self) -> list[PairRun]:
         return [partition(self.layout, self.table.filled(), PARTITIONS, self.job.heap)]

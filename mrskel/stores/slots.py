@@ -31,6 +31,7 @@ from mrskel.stores.contract import Job
 # as empty as the caches allow: (while it has fewer slots than this, so many for each key).
 _SPARENESS = ((2**15, 32), (2**19, 8), (2**63, 2))
 _WIDE = 4  # lanes; a wider row counts as several slots
+_PAIRS_TO_PAY_FOR_A_SLOT = 4
 _FIRST_SLOTS = 2**11
 
 
@@ -40,7 +41,7 @@ class SlotTable(Struct):
     slots: Array
     mask: int
     count: int
-    limit: int  # of `count`, before the table grows
+    roomy_count: int  # with more keys than this, a larger table would be quicker
 
     def __init__(self, job: Job, slots: int | None) -> None:
         self.job, self.pairs = job, job.layout
@@ -79,9 +80,17 @@ class SlotTable(Struct):
             set_key(layout, slots, slot, key)
             set_value(layout, slots, slot, value)
             self.count += 1
-            if self.count > self.limit:
+            if 2 * self.count > len(slots):
                 self.grow()
                 slots, mask = self.slots, np.uint64(self.mask)
+
+    @inline
+    def grow_if_it_pays(self, pairs_so_far: int) -> None:
+        """Clearing and scanning a large table would cost a short job more than it saves."""
+        if self.count > self.roomy_count and pairs_so_far > _PAIRS_TO_PAY_FOR_A_SLOT * len(
+            self.slots
+        ):
+            self.grow()
 
     def filled(self) -> Array:
         """The table's pairs, without gaps."""
@@ -105,7 +114,7 @@ class SlotTable(Struct):
         self.slots = self.job.new_rows(1 << max(2, (least - 1).bit_length()), self.layout.stride)
         self.slots.view(np.uint8).fill(0)
         self.mask, self.count = len(self.slots) - 1, 0
-        self.limit = max(1, len(self.slots) // self._spareness(len(self.slots)))
+        self.roomy_count = len(self.slots) // self._spareness(len(self.slots))
         self._place_decoy()
 
     @kernel
