@@ -1,0 +1,1 @@
+"""Specialised numba programs on threads, which use nothing of mrskel."""

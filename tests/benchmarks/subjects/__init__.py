@@ -1,0 +1,1 @@
+"""One file for each benchmark. Its name is the NAME on the command line."""
