@@ -12,6 +12,8 @@ from tests.benchmarks.contest import Contender
 from tests.benchmarks.databases import duckdb_with
 from tests.benchmarks.texts import TOP, WORD
 
+POLARS_LINES_PER_ROW = 200  # up to twice as fast as a row for each line, which suits DuckDB
+
 
 @ms.jit
 def count(text, emit):
@@ -54,8 +56,8 @@ def polars_split_first(rows):
     return pairs.group_by("word").agg(pl.col("n").sum())
 
 
-def by_polars(corpus, lines_per_row=1):
-    rows = pl.DataFrame({"text": rows_of(corpus.text, lines_per_row)})
+def by_polars(corpus):
+    rows = pl.DataFrame({"text": rows_of(corpus.text, POLARS_LINES_PER_ROW)})
 
     def run(query):
         counts = query(rows.lazy()).collect(engine="streaming")
@@ -83,14 +85,14 @@ DUCKDB_QUERIES = {
 }
 
 
-def by_duckdb(corpus, lines_per_row=1):
-    database = duckdb_with("corpus", {"text": rows_of(corpus.text, lines_per_row)})
+def by_duckdb(corpus):
+    database = duckdb_with("corpus", {"text": corpus.text.split("\n")})
 
     def run(query):
         database.execute(f"CREATE OR REPLACE TABLE counts AS {query}", {"word": WORD})
         top = database.execute(f"FROM counts ORDER BY n DESC, word LIMIT {TOP}").fetchall()
         found = database.execute("SELECT n FROM counts WHERE word = ?", [corpus.wanted])
-        return "counts", top, found.fetchone()[0]
+        return "counts", top, found.fetchall()[0][0]
 
     read = reading(lambda table: database.table(table).fetchall())
     queries = DUCKDB_QUERIES.items()

@@ -42,6 +42,14 @@ def trailing_zeros(_, bits):
 
 
 @intrinsic
+def count_ones(_, bits):
+    def generate(context, builder, signature, args):
+        return builder.ctpop(args[0])
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
 def prefetch(_, array, index):
     def generate(context, builder, signature, args):
         kind = ir.FunctionType(ir.VoidType(), [I8.as_pointer(), I32, I32, I32])

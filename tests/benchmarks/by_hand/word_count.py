@@ -35,12 +35,13 @@ def word_count(text, slots, pool, threads):
 
 def count_pieces(pieces, slots, longest):
     table, used, spelled = word_table.empty_table(slots), 0, []
-    lowered, letters, long_words = np.empty((3, longest + PADDING), np.uint8)
+    room = longest + PADDING
+    lowered, letters, long_words = np.empty((3, room), np.uint8)
     lowered[0] = 0
-    scratch = lowered, letters, np.empty(longest + 2, U)
+    scratch = lowered, letters, np.empty(room, np.int64), np.empty(room, U)
     for piece in pieces:
         while len(piece):
-            read, used, long_end = count_piece(piece, table, used, scratch, long_words, 0)
+            read, used, long_end = count_piece(piece, table, used, scratch, long_words)
             spelled.append(long_words[:long_end].tobytes())
             piece = piece[read:]
             if len(piece):

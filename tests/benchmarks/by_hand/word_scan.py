@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from tests.benchmarks.by_hand.intrinsics import eight_bytes, nonzero_bits, prefetch, trailing_zeros
+from tests.benchmarks.by_hand.intrinsics import (
+    count_ones,
+    eight_bytes,
+    nonzero_bits,
+    prefetch,
+    trailing_zeros,
+)
 from tests.benchmarks.by_hand.kernels import inline, kernel
 from tests.benchmarks.by_hand.word_table import FULLEST, SLOT, U, count_all, home_of
 
@@ -10,21 +16,23 @@ ENCODING = "iso8859_5"
 BLOCK = 2048  # so few words that their prefetched slots stay in the cache
 PADDING = 192
 SHORT = 16
+EDGES_AT_ONCE = 24
 SPACE, APOSTROPHE = ord(" "), ord("'")
 MASKS = np.frombuffer(b"".join((b"\xff" * n).ljust(SHORT, b"\0") for n in range(SHORT + 1)), U)
 
 
 @kernel
-def count_piece(text, table, used, scratch, long_words, long_end):
+def count_piece(text, table, used, scratch, long_words):
     """Count until `text` ends or `table` is full. Returns the units read and the new tallies."""
-    lowered, letters, words = scratch
-    start = 0
+    lowered, letters, edges, words = scratch
+    start = long_end = 0
     while start < len(text):
         end = word_end(text, start + BLOCK)
         if used + (end - start + 1) // 2 > FULLEST * len(table) / SLOT:
             break
         keep_letters(text[start:end], lowered, letters)
-        n, long_end = find_words(letters, end - start, words, table, long_words, long_end)
+        found = find_edges(letters, end - start, edges)
+        n, long_end = pack_words(letters, edges[:found], words, table, long_words, long_end)
         used += count_all(words, n, table)
         start = end
     return start, used, long_end
@@ -53,33 +61,44 @@ def keep_letters(text, lowered, letters):
 
 @inline
 def lower(unit):
+    """Products stand for conditions, since a branch here stops the vectoriser."""
     byte = np.uint8(unit)
     is_letter = np.uint8((byte | 32) - ord("a")) < 26
     is_kept = (np.uint8(byte - ord("0")) < 10) | (byte == APOSTROPHE)
-    latin = np.uint8(byte | 32) if is_letter else byte if is_kept else np.uint8(0)
+    latin = np.uint8((byte | 32) * ((is_letter | is_kept) & (unit < 0x80)))
     cyrillic = np.uint8(byte + (0xF0 if byte < 0x10 else 0xC0 if byte < 0x30 else 0xA0))
-    is_cyrillic = np.uint16(unit - 0x400) < 0x60
-    return latin if unit < 0x80 else cyrillic if is_cyrillic else np.uint8(0)
+    return np.uint8(latin | cyrillic * (np.uint16(unit - 0x400) < 0x60))
 
 
 @inline
-def find_words(letters, size, words, table, long_words, long_end):
-    n, carry = U(0), U(0)
-    for base in range(0, size, 64):
+def find_edges(letters, size, edges):
+    """Where words start and end, in turn. Writing a fixed number spares a mispredicted branch."""
+    n, carry = 0, U(0)
+    for base in range(0, size + 1, 64):
         bits = nonzero_bits(letters, base)
-        starts, carry = bits & ~(bits << U(1) | carry), bits >> U(63)
-        while starts:
-            at = base + trailing_zeros(starts)
-            starts &= starts - U(1)
-            length = trailing_zeros(~nonzero_bits(letters, at))
-            if length > SHORT:
-                long_end = copy_word(letters, at, long_words, long_end)
-                continue
-            head = eight_bytes(letters, at) & MASKS[U(2 * length)]
-            tail = eight_bytes(letters, at + 8) & MASKS[U(2 * length + 1)]
-            words[n], words[n + U(1)] = head, tail
-            prefetch(table, np.int64(home_of(table, head, tail)))
-            n += U(2)
+        changes, carry = bits ^ (bits << U(1) | carry), bits >> U(63)
+        at, n = n, n + count_ones(changes)
+        while at < n:
+            for i in range(EDGES_AT_ONCE):
+                edges[U(at + i)] = base + trailing_zeros(changes)
+                changes &= changes - U(1)
+            at += EDGES_AT_ONCE
+    return n
+
+
+@inline
+def pack_words(letters, edges, words, table, long_words, long_end):
+    n = U(0)
+    for i in range(len(edges) // 2):
+        at, length = edges[2 * i], edges[2 * i + 1] - edges[2 * i]
+        if length > SHORT:
+            long_end = copy_word(letters, at, long_words, long_end)
+            continue
+        head = eight_bytes(letters, at) & MASKS[U(2 * length)]
+        tail = eight_bytes(letters, at + 8) & MASKS[U(2 * length + 1)]
+        words[n], words[n + U(1)] = head, tail
+        prefetch(table, np.int64(home_of(table, head, tail)))
+        n += U(2)
     return np.int64(n) // 2, long_end
 
 

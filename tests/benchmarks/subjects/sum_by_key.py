@@ -83,8 +83,8 @@ def by_duckdb(keys, values, wanted):
 
     def into_table():
         database.execute(f"CREATE OR REPLACE TABLE sums AS {query}")
-        found = database.execute("SELECT value FROM sums WHERE key = ?", [wanted]).fetchone()
-        return database.table("sums"), found[0]
+        found = database.execute("SELECT value FROM sums WHERE key = ?", [wanted]).fetchall()
+        return database.table("sums"), found[0][0]
 
     def into_arrow():
         sums = database.execute(query).to_arrow_table()
