@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
@@ -26,7 +27,8 @@ def single_threaded_blas() -> Iterator[None]:
     """Keep BLAS to one thread, so that workers which call it do not fight over the cores.
 
     The limit holds for the whole process. Blocks may nest and overlap on any threads; the
-    last to end restores the old limit.
+    last to end restores the old limit. It covers the libraries that are loaded by then, and
+    may give way to a limit that you hold with threadpoolctl.
 
     >>> import numpy as np
     >>> with single_threaded_blas():
@@ -48,18 +50,23 @@ class _BlasLimit:
         self._lock = threading.Lock()
         self._holders = 0
         self._restore = ExitStack()
+        # threadpoolctl lets only the thread that set a limit lift it, and ignores any other.
+        self._keeper = ThreadPoolExecutor(1, "mrskel-blas")
 
     def hold(self) -> None:
         with self._lock:
             if self._holders == 0:
-                self._restore.enter_context(_controller().limit(limits=1, user_api="blas"))
+                self._keeper.submit(self._impose).result()
             self._holders += 1
 
     def release(self) -> None:
         with self._lock:
             self._holders -= 1
             if self._holders == 0:
-                self._restore.close()
+                self._keeper.submit(self._restore.close).result()
+
+    def _impose(self) -> None:
+        self._restore.enter_context(_controller().limit(limits=1, user_api="blas"))
 
 
 def _controller() -> Any:

@@ -8,7 +8,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 from mrskel.runtime import Options, Run, progress, single_threaded_blas, threads
 from mrskel.skeletons import DaC, Map, Seq
@@ -122,17 +122,18 @@ def test_blas_is_restored_by_the_last_to_leave():
     def limits():
         return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
-    if not limits():
-        pytest.skip("this BLAS has no thread setting")
+    before = limits()
+    if before <= {1}:
+        pytest.skip("this BLAS has no threads to limit")
     first, second = single_threaded_blas(), single_threaded_blas()
-    with threadpool_limits(2, "blas"):
-        before = limits()
-        first.__enter__()
-        second.__enter__()
-        first.__exit__(None, None, None)
-        assert limits() == {1}
-        second.__exit__(None, None, None)
-        assert limits() == before
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    assert limits() == {1}
+    elsewhere = threading.Thread(target=second.__exit__, args=(None, None, None))
+    elsewhere.start()
+    elsewhere.join()
+    assert limits() == before
 
 
 def output_of(script):
