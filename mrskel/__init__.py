@@ -4,9 +4,9 @@ from mrskel import datasets, shipped
 from mrskel.inputs import Shared, Text, lines, read_image, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
 from mrskel.measure import Sweep, sweep
-from mrskel.native import CompileError, jit
+from mrskel.native import CompileError, jit, nearest
 from mrskel.native.hints import prefetch
-from mrskel.runtime import Trace
+from mrskel.runtime import Trace, single_threaded_blas
 from mrskel.skeletons import DaC, Farm, For, Fork, If, Map, Pipe, Seq, Skeleton, While
 
 # isort: split
@@ -37,9 +37,11 @@ __all__ = [
     "datasets",
     "jit",
     "lines",
+    "nearest",
     "prefetch",
     "read_image",
     "read_text",
+    "single_threaded_blas",
     "sweep",
     "words",
 ]

@@ -10,11 +10,13 @@ Its files, from the ground up:
     strings, words, word_sets, iterators    text as a user's compiled code sees it
     muscles, capture, arguments, errors     a user's function, compiled
     probe, emit, mappers, reducers          that function, joined to the engine
+    simd, neighbours                        vectors of numbers, and `nearest`, which users call
 """
 
 from mrskel.native.compiler import inline, kernel
 from mrskel.native.errors import CompileError
 from mrskel.native.muscles import Frozen, Jit, jit
+from mrskel.native.neighbours import nearest
 from mrskel.native.pairs import Layout
 from mrskel.native.structs import Array, Struct
 from mrskel.native.table import Lanes, Table
@@ -31,4 +33,5 @@ __all__ = [
     "inline",
     "jit",
     "kernel",
+    "nearest",
 ]
