@@ -1,6 +1,6 @@
 """Algorithmic skeletons and shared-memory MapReduce."""
 
-from mrskel import datasets, shipped
+from mrskel import datasets, generate, shipped
 from mrskel.inputs import Shared, Text, lines, read_image, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
 from mrskel.measure import Sweep, sweep
@@ -35,6 +35,7 @@ __all__ = [
     "While",
     "apps",
     "datasets",
+    "generate",
     "jit",
     "lines",
     "nearest",
