@@ -1,0 +1,103 @@
+"""What the numerical applications share: checks on input, blocks of rows, and one reducer."""
+
+import functools
+import importlib
+from collections.abc import Callable, Generator
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+import mrskel as ms
+
+Array: TypeAlias = NDArray[Any]
+
+# Counted in multiply-adds. A block should be worth a task, and soon over if the run is cancelled.
+_LITTLE_WORK, _MUCH_WORK, _ENOUGH_BLOCKS = 2**27, 2**30, 64
+
+
+def as_table(x: Any, name: str) -> Array:
+    """`x` as a 2-D array of real numbers."""
+    if np.ma.is_masked(x):
+        raise ValueError(f"{name} must have no masked values. Drop or fill them first")
+    table = np.asarray(x)
+    if table.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers, not {table.dtype}")
+    if table.ndim != 2:
+        hint = " For one column, use .reshape(-1, 1)." * (table.ndim == 1)
+        raise ValueError(f"{name} must have rows and columns, not shape {table.shape}.{hint}")
+    return table
+
+
+def as_points(x: Any, name: str, least: int) -> Array:
+    """`x` as a table of at least `least` rows, in C order. float32 stays; all else is float64."""
+    table = as_table(x, name)
+    if len(table) < least or table.size == 0:
+        raise ValueError(f"{name} must have {least} or more rows, and a column, not {table.shape}")
+    return np.ascontiguousarray(table, np.float32 if table.dtype == np.float32 else np.float64)
+
+
+def check_finite(sums: Array, points: Array) -> None:
+    """Any NaN or infinity spoils the sums, so the points are searched only then."""
+    if np.isfinite(sums).all():
+        return
+    if len(rows := np.flatnonzero(~np.isfinite(points).all(axis=1))):
+        raise ValueError(f"Row {rows[0]} holds NaN or infinity. Drop or fill such rows first")
+    raise ValueError(f"These numbers are too large to square in {points.dtype}. Scale them down")
+
+
+def checked_grain(grain: str, fine: str) -> str:
+    if grain not in ("block", fine):
+        raise ValueError(f"grain must be 'block' or {fine!r}, not {grain!r}")
+    return grain
+
+
+def blocks(rows: int, work_per_row: int, least_rows: int = 1) -> list[slice]:
+    """Cuts that depend on the input alone, so that sums round alike on any number of workers."""
+    work = rows * work_per_row
+    count = max(1, min(work // _LITTLE_WORK, _ENOUGH_BLOCKS), work // _MUCH_WORK)
+    power_of_two = 1 << (count.bit_length() - 1)  # shared evenly by most counts of cores
+    return slices(rows, min(power_of_two, rows // least_rows))
+
+
+def slices(rows: int, most: int) -> list[slice]:
+    count = max(1, min(rows, most))
+    return [slice(*ends) for ends in pairwise(rows * i // count for i in range(count + 1))]
+
+
+@ms.jit
+def add_in_order(key: int, rows: Array) -> Array:
+    """Like reduce="sum", whose order, and so its rounding, depends on which worker comes first."""
+    total = np.zeros(rows.shape[1])
+    for i in range(len(rows)):
+        for j in range(len(total)):
+            total[j] += rows[i, j]
+    return total
+
+
+def beside(body: ms.Skeleton, merge: Callable[[Any, Any], Any]) -> ms.Skeleton:
+    """`merge(x, body(x))`, for a step that needs the input again."""
+    return ms.Fork(_twice, [_unchanged, body], functools.wraps(merge)(lambda both: merge(*both)))
+
+
+def _twice(x: Any) -> tuple[Any, Any]:
+    return x, x
+
+
+def _unchanged(x: Any) -> Any:
+    return x
+
+
+class SingleThreadedBlas(ms.Skeleton):
+    """`body`, for muscles that call BLAS: the workers use the cores, so BLAS must not."""
+
+    body: ms.Skeleton
+
+    def __init__(self, body: ms.Skeleton) -> None:
+        self._set(body=body)
+
+    def plan(self, x: Any, run: Any) -> Generator[Any, Any, Any]:
+        importlib.import_module("scipy.linalg")  # the BLAS of compiled code: load it, to limit it
+        with ms.single_threaded_blas():
+            return (yield from self.body.plan(x, run))

@@ -1,0 +1,180 @@
+"""Lloyd's k-means: give each point to its nearest centre, move each centre to its points' mean.
+
+A round is one MapReduce. A key is a cluster, and a value is a row of totals:
+
+    [ the sum of each coordinate ...,  the sum of squared distances,  the number of points ]
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import mrskel as ms
+from mrskel.apps.common import Array, add_in_order, as_points, beside, check_finite, checked_grain
+from mrskel.apps.seeding import Start, assign, in_blocks, kmeans_plus_plus
+
+_BATCH = 1024  # points, few enough to be still in the cache when they are added up
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """`inertia` is the sum of the squared distances from the points to their centres.
+
+    >>> kmeans(1).run([[0.0], [2.0]])
+    Clustering(centers=array([[1.]]), labels=array([0, 0]), inertia=2.0, iterations=2)
+    """
+
+    centers: Array
+    labels: Array
+    inertia: float
+    iterations: int
+
+
+class Round(NamedTuple):
+    points: Array
+    centers: Array
+    members: bytes = b""  # the sums and counts, which stay the same if no point changes cluster
+    number: int = 0
+    has_settled: bool = False
+
+
+def kmeans(
+    k: int,
+    init: Any = None,
+    max_iter: int = 300,
+    tol: float = 1e-4,
+    seed: int = 0,
+    grain: str = "block",
+) -> ms.Skeleton:
+    """Points, one in each row -> a `Clustering` into k groups, as scikit-learn's Lloyd finds it.
+
+    It starts from the centres `init`, or else from k-means++. It stops once the centres' squared
+    moves add up to at most `tol` times the columns' mean variance. `grain="point"` emits a pair
+    for each point, and `"block"` one for each cluster of a block.
+
+    >>> found = kmeans(2, init=[[0], [1]]).run([[0], [2], [10], [12]])
+    >>> found.centers.tolist(), found.labels.tolist()
+    ([[1.0], [11.0]], [0, 0, 1, 1])
+    """
+    check_settings(k, max_iter, tol, seed)
+
+    def checked(points: Any) -> Array:
+        return as_points(points, f"The points for {k} clusters", least=k)
+
+    def first_round(start: Start) -> Round:
+        return Round(*start)
+
+    def goes_on(last: Round) -> bool:
+        return last.number < max_iter and not last.has_settled
+
+    def move_centers(last: Round, result: ms.Result) -> Round:
+        return next_round(last, result, tol)
+
+    starting = kmeans_plus_plus(k, seed) if init is None else starting_from(init, k)
+    rounds = ms.While(goes_on, beside(totalling(k, grain), move_centers))
+    return ms.Pipe(checked, starting, first_round, rounds, beside(assign, as_clustering))
+
+
+def totalling(k: int, grain: str) -> ms.Skeleton:
+    if checked_grain(grain, "point") == "block":
+        return ms.MapReduce(total_block, add_in_order, split=in_blocks, keys=range(k))
+    return ms.Pipe(sharing_centers, ms.MapReduce(total_each_point, add_in_order, keys=range(k)))
+
+
+def sharing_centers(last: Round) -> tuple[Array, ms.Shared]:
+    return last.points, ms.Shared(last.centers)
+
+
+@ms.jit
+def total_each_point(points: Array, centers: Array, emit: ms.Emit) -> None:
+    labels, distances = ms.nearest(points, centers)
+    row = np.ones(points.shape[1] + 2)
+    for i in range(len(points)):
+        for j in range(points.shape[1]):
+            row[j] = points[i, j]
+        row[-2] = distances[i]
+        emit(labels[i], row)
+
+
+@ms.jit
+def total_block(points: Array, centers: Array, emit: ms.Emit) -> None:
+    totals = np.zeros((len(centers), points.shape[1] + 2))
+    for start in range(0, len(points), _BATCH):
+        batch = points[start : start + _BATCH]
+        labels, distances = ms.nearest(batch, centers)
+        for i in range(len(batch)):
+            total = totals[labels[i]]
+            sums = total[:-2]
+            np.add(sums, batch[i], sums)  # faster than a loop, which would check each index
+            total[-2] += distances[i]
+            total[-1] += 1
+    for label in range(len(totals)):
+        emit(label, totals[label])
+
+
+def next_round(last: Round, result: ms.Result, tol: float) -> Round:
+    labels, rows = result.columns()
+    totals = np.zeros((len(last.centers), last.centers.shape[1] + 2))
+    totals[labels] = rows
+    check_finite(totals, last.points)
+    centers = means(refilled(totals, last)).astype(last.points.dtype)
+    moved = np.square(centers - last.centers, dtype=float).sum()
+    members = np.delete(totals, -2, axis=1).tobytes()
+    has_settled = members == last.members or moved <= tol * mean_variance(totals, last.centers)
+    return Round(last.points, centers, members, last.number + 1, has_settled)
+
+
+def refilled(totals: Array, last: Round) -> Array:
+    """Each empty cluster takes one of the points that are farthest from their centres."""
+    empty = np.flatnonzero(totals[:, -1] == 0)
+    if len(empty) == 0 or not totals[:, -2].any():
+        return totals
+    totals, (labels, distances) = totals.copy(), ms.nearest(last.points, last.centers)
+    farthest = np.argpartition(distances, -len(empty))[::-1]
+    for cluster, i in zip(empty, farthest, strict=False):
+        totals[cluster] = [*last.points[i], 0, 1]
+        totals[labels[i]] -= totals[cluster]
+    return totals
+
+
+def means(totals: Array) -> Array:
+    """A cluster that is still empty joins the largest."""
+    totals = np.where(totals[:, -1:] > 0, totals, totals[totals[:, -1].argmax()])
+    return totals[:, :-2] / totals[:, -1:]
+
+
+def mean_variance(totals: Array, centers: Array) -> float:
+    """From the totals, to save a pass: the scatter within the clusters plus that between them."""
+    counts, own_means = totals[:, -1:], means(totals)
+    within = totals[:, -2].sum() - (counts * (own_means - centers) ** 2).sum()
+    between = (counts * (own_means - totals[:, :-2].sum(axis=0) / counts.sum()) ** 2).sum()
+    return float((max(within, 0) + between) / (counts.sum() * centers.shape[1]))
+
+
+def as_clustering(last: Round, assigned: list[Array]) -> Clustering:
+    labels, distances = assigned
+    return Clustering(last.centers, labels, float(distances.sum(dtype=float)), last.number)
+
+
+def starting_from(init: Any, k: int) -> ms.Skeleton:
+    if isinstance(init, str):
+        raise ValueError(f"init must be an array of centres, or None for k-means++, not {init!r}")
+    centers = as_points(init, "init", least=1).copy()
+    if len(centers) != k or not np.isfinite(centers).all():
+        raise ValueError(f"init must be {k} rows of finite numbers, one for each cluster")
+
+    def given_centers(points: Array) -> Start:
+        if points.shape[1] != centers.shape[1]:
+            raise ValueError(f"init has {centers.shape[1]} columns, the points {points.shape[1]}")
+        return Start(points, centers.astype(points.dtype))
+
+    return ms.Seq(given_centers)
+
+
+def check_settings(k: int, max_iter: int, tol: float, seed: int) -> None:
+    for name, value, least in ("k", k, 1), ("max_iter", max_iter, 1), ("seed", seed, 0):
+        if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+            raise ValueError(f"{name} must be an integer of {least} or more, not {value!r}")
+    if not (isinstance(tol, int | float | np.number) and tol >= 0):
+        raise ValueError(f"tol must be a number of 0 or more, not {tol!r}")
