@@ -15,13 +15,15 @@ _BUCKET_SIZES = (16, 256, 4096, 65536)
 
 
 class Controls:
-    """Application, stores, bucket sizes and cores. `view` is the form itself."""
+    """Application, grain, stores, bucket sizes and cores. `view` is the form itself."""
 
     def __init__(self, applications: Sequence[Application]) -> None:
         cores = usable_cores()
-        self.application = w.Dropdown(
-            options=[(each.name, each) for each in applications], layout={"width": "180px"}
-        )
+        self._applications = tuple(applications)
+        names = dict.fromkeys(each.name for each in applications)
+        self.application = w.Dropdown(options=list(names), layout={"width": "180px"})
+        self.grain = w.Dropdown(layout={"width": "130px"})
+        self._offer_grains()
         self.stores = Ticks(["auto", *STORES], ["auto", "phoenix"], self._explain)
         self.buckets = Ticks(_BUCKET_SIZES, [16, 4096], self._explain)
         self.workers = w.IntSlider(cores, min=1, max=2 * cores, layout={"width": "240px"})
@@ -29,9 +31,16 @@ class Controls:
             w.HTML() for _ in range(4)
         )
         self.view = self._lay_out()
-        self.application.observe(self._explain, "value")
+        self.application.observe(self._offer_grains, "value")
+        self.grain.observe(self._explain, "value")
         self.workers.observe(self._explain, "value")
         self._explain()
+
+    @property
+    def chosen(self) -> Application:
+        """The application, at the grain that is picked."""
+        application: Application = self.grain.value
+        return application
 
     def plan(self) -> SweepPlan:
         """The sweep that the form describes."""
@@ -43,11 +52,17 @@ class Controls:
             return combinations(store=store, buckets=self.buckets.chosen, workers=workers)
         return combinations(store=store, workers=workers)
 
+    def _offer_grains(self, _change: object = None) -> None:
+        grains = [each for each in self._applications if each.name == self.application.value]
+        self.grain.options = [(f"grain: {each.grain}", each) for each in grains]
+        self.grain.value = grains[0]
+        self.grain.layout.display = None if len(grains) > 1 else "none"
+
     def _lay_out(self) -> w.VBox:
         return w.VBox(
             [
                 w.HTML(STYLE_SHEET, layout={"display": "none"}),
-                labelled("Application", self.application, self._input_note),
+                labelled("Application", self.application, self.grain, self._input_note),
                 labelled("Stores", *self.stores.boxes.values(), self._store_note),
                 labelled("Buckets", *self.buckets.boxes.values(), self._bucket_note),
                 labelled("Cores", self.workers, self._worker_note),
@@ -55,13 +70,13 @@ class Controls:
         )
 
     def _explain(self, _change: object = None) -> None:
-        self._input_note.value = note(self.application.value.about_input)
+        self._input_note.value = note(self.chosen.about_input)
         self._explain_stores()
         self._explain_buckets()
         self._explain_workers()
 
     def _explain_stores(self) -> None:
-        application = self.application.value
+        application = self.chosen
         for name, store in STORES.items():
             self.stores.boxes[name].disabled = (
                 store.needs_key_range and not application.has_key_range

@@ -70,7 +70,7 @@ class Explorer(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
         super().close()
 
     def _prepare(self) -> LiveSweep:
-        plan, application = self.controls.plan(), self.controls.application.value
+        plan, application = self.controls.plan(), self.controls.chosen
         return LiveSweep(application.make_skeleton(), application.make_input(), plan)
 
     def _measure(self, live: LiveSweep) -> None:

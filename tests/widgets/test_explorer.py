@@ -66,6 +66,20 @@ def test_controls_that_do_not_apply_are_disabled_with_the_reason():
     assert "needs keys" not in text_of(explorer)
 
 
+def test_each_application_starts_on_its_fine_grain():
+    controls = Explorer().controls
+    for name, fine in ("k-means", "point"), ("Matrix product", "cell"), ("k-means", "point"):
+        controls.application.label = name
+        assert (controls.chosen.name, controls.chosen.grain) == (name, fine)
+        assert controls.chosen.about_input in text_of(controls.view)
+        controls.grain.label = "grain: block"
+        assert (controls.chosen.name, controls.chosen.grain) == (name, "block")
+        assert controls.chosen.about_input in text_of(controls.view)
+        assert controls.grain.layout.display is None
+    controls.application.label = "PCA"
+    assert (controls.chosen.name, controls.grain.layout.display) == ("PCA", "none")
+
+
 def test_cancel_stops_a_run_under_way_and_run_works_again():
     started, endless = threading.Event(), [True]
     spin = ms.While(lambda x: started.set() or bool(endless), lambda x: x)
@@ -93,7 +107,7 @@ def test_errors_appear_in_the_widget_as_text(fault):
     assert "<script>" not in text_of(explorer)
 
 
-@pytest.mark.parametrize("application", APPLICATIONS, ids=lambda application: application.name)
+@pytest.mark.parametrize("application", APPLICATIONS, ids=lambda each: each.name + each.grain)
 def test_an_application_runs_under_exactly_the_stores_it_is_offered_with(application):
     skeleton, x = application.make_skeleton(), application.make_input()
     offered = [n for n, s in STORES.items() if application.has_key_range or not s.needs_key_range]
