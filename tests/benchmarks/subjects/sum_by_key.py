@@ -87,7 +87,7 @@ def by_duckdb(keys, values, wanted):
         return database.table("sums"), found[0][0]
 
     def into_arrow():
-        sums = database.execute(query).to_arrow_table()
+        sums = database.sql(query).to_arrow_table()
         return sums, pl.DataFrame(sums).filter(pl.col("key") == wanted)["value"].item()
 
     settings = {"into a table": into_table, "into Arrow": into_arrow}

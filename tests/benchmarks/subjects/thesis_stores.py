@@ -6,11 +6,11 @@ from tests.benchmarks.contest import compare
 from tests.benchmarks.word_counters import by_mrskel, by_polars
 
 SETTINGS = {
-    "phoenix": [{"buckets": 2**bits} for bits in (12, 14, 16, 18)],
+    "phoenix": [{"buckets": 2**bits} for bits in (14, 16, 18, 20)],
     "cached": [
         {"buckets": 2**bits, "cache_slots": 2**cache_bits}
         for bits in (16, 19)
-        for cache_bits in (10, 13, 16)
+        for cache_bits in (14, 16, 18)
     ],
 }
 
