@@ -4,6 +4,7 @@ from mrskel import datasets, generate, shipped
 from mrskel.inputs import Shared, Text, lines, read_image, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
 from mrskel.measure import Sweep, sweep
+from mrskel.memory import HeapFullError
 from mrskel.native import CompileError, jit, nearest
 from mrskel.native.hints import prefetch
 from mrskel.runtime import Trace, single_threaded_blas
@@ -21,6 +22,7 @@ __all__ = [
     "Farm",
     "For",
     "Fork",
+    "HeapFullError",
     "If",
     "Map",
     "MapReduce",

@@ -9,6 +9,7 @@ from mrskel.stores.dense import MAX_KEYS
 from mrskel.stores.pooled import PooledStore
 
 _MOST_DENSE_KEYS = 2**18  # beyond this, an array that may be mostly unused is too dear a bet
+_LANES_OF_AN_ARRAY = 2**12
 
 
 def check_store(program: Program, options: Options) -> None:
@@ -39,9 +40,15 @@ def choose_store(job: Job) -> Store:
 def _by_rule(job: Job) -> tuple[str, type[Store]]:
     if job.run.options.bypass:  # only a staged store has a Store and a Join to skip
         return "cached", STORES["cached"]
-    if job.layout.fold and job.key_range is not None and job.key_range <= _MOST_DENSE_KEYS:
+    if job.layout.fold and job.key_range is not None and job.key_range <= _most_dense_keys(job):
         return "dense", STORES["dense"]
     return "hash", AdaptiveStore
+
+
+def _most_dense_keys(job: Job) -> float:
+    """An array cannot be spilled, so it must surely fit. Array values may be of any width."""
+    lanes = _LANES_OF_AN_ARRAY if job.layout.is_array else job.layout.width
+    return min(_MOST_DENSE_KEYS, job.sink_bytes / (8 * lanes))
 
 
 def _named(store: object) -> type[Store]:

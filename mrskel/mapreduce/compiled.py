@@ -1,5 +1,6 @@
 """The stock muscles of a MapReduce whose mapper is compiled."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
@@ -7,17 +8,20 @@ from typing import Any
 
 from mrskel.inputs.cutting import Arguments, compiled_call
 from mrskel.mapreduce.choice import choose_store
+from mrskel.mapreduce.grouping import Grouping
 from mrskel.mapreduce.laws import Samples
 from mrskel.mapreduce.pair_types import pair_types
 from mrskel.mapreduce.program import Program
-from mrskel.mapreduce.reducing import Reducing
+from mrskel.mapreduce.reducing import Part, Reducing
 from mrskel.mapreduce.result import Result
 from mrskel.mapreduce.seeds import chunk_seed
 from mrskel.memory import Heap, PairRun
+from mrskel.memory.restoring import Share
 from mrskel.native import Frozen, Jit
 from mrskel.native.mappers import FusedMapper, fuse, seed_thread
 from mrskel.native.tokeniser import Tokeniser
 from mrskel.runtime import Plan, Run
+from mrskel.runtime.sizes import MIN_HEAP, as_heap_option, default_heap
 from mrskel.skeletons import Map, Phase, Pipe, Skeleton
 from mrskel.stores import Job, Sink
 
@@ -59,15 +63,32 @@ class CompiledMuscles:
         chunk_types = frozenset(types for types, _ in groupby(chunk.types for chunk in chunks))
         combine = self._frozen(program.combine)
         types = pair_types(mapper, chunk_types, program.fold_name, combine, program.key_range)
-        heap, spare_lanes = run.shared(Heap, Heap), int(program.fold_name == "mean")
-        self.job = Job(run, heap, types.layout, program.key_range, types.is_counting, spare_lanes)
-        self.mapper, self.encoding, self.store = mapper, types.encoding, choose_store(self.job)
+        self.job = job = Job(
+            run,
+            _heap_for(run),
+            types.layout,
+            program.key_range,
+            types.is_counting,
+            spare_lanes=int(program.fold_name == "mean"),
+            chunks=len(chunks),
+        )
+        self.mapper, self.encoding = mapper, types.encoding
+        self.grouping = Grouping(job, choose_store(job))
+        self.free_desks = threading.Semaphore(job.workers)
         reducer = self._frozen(program.reducer)
         self.reducing = Reducing(program, self.job, self.encoding, reducer, self.samples)
         return chunks
 
-    def map(self, chunk: _Chunk) -> list[PairRun]:
-        desk = self._take_desk()
+    def map(self, chunk: _Chunk) -> None:
+        with self.free_desks, self.job.heap.mapping():
+            desk = self._take_desk()
+            desk.sink.outbox.begin_chunk(chunk.number)
+            self._map_at(desk, chunk)
+            desk.sink.outbox.end_chunk()
+            self.idle_desks.append(desk)
+        self.grouping.generations.chunks_done += 1
+
+    def _map_at(self, desk: _Desk, chunk: _Chunk) -> None:
         if desk.mapper is None or desk.chunk_types != chunk.types:
             variant = self.encoding, desk.sink._numba_type_, chunk.types
             desk.mapper, desk.chunk_types = self.mapper.derive(fuse, *variant), chunk.types
@@ -77,32 +98,45 @@ class CompiledMuscles:
             desk.mapper(desk.sink, compiled_call(chunk.arguments))
             if isinstance(self.program.combine, Jit):
                 self.reducing.sample(desk.sink.buffer[: desk.sink.used], desk.tokeniser.lexicons)
-            runs = desk.sink.end_chunk()
-        self.idle_desks.append(desk)
-        return runs
+            desk.sink.end_chunk()
 
-    def collect(self, runs_of_chunks: list[list[PairRun]]) -> list[list[PairRun] | Sink]:
-        """The chunks' runs in order, then the sinks, which may hold more."""
-        desks, self.idle_desks = self.idle_desks, []
-        self.run.count("pairs", sum(desk.sink.pairs for desk in desks))
-        self.job.lexicons += [desk.tokeniser.lexicon for desk in desks]
-        return [_flattened(runs_of_chunks), *(desk.sink for desk in desks if desk.sink.pairs)]
+    def collect(self, _: list[None]) -> range:
+        """The chunks' runs are in the young space by now. The sinks may hold more."""
+        self.run.count("pairs", sum(desk.sink.pairs for desk in self.idle_desks))
+        return range(len(self.idle_desks))
 
     def storing(self) -> Skeleton:
-        export = Phase("map", Map(_taken, _export, _flattened))
-        return Pipe(export, _Later(lambda: self.store.skeleton()))
+        return Pipe(Phase("map", Map(list, self.export, list)), _Later(lambda: self.grouping))
 
-    def partition(self, runs: list[PairRun]) -> list[PairRun]:
-        self.run.count("distinct_keys", sum(len(run.rows) for run in runs))
-        return [run for run in runs if len(run.rows)]
+    def export(self, _: int) -> None:
+        sink = self.idle_desks.pop().sink
+        if sink.pairs:
+            with self.job.heap.mapping():
+                sink.outbox.begin_chunk(self.job.chunks)
+                sink.hand_over(*sink.export())
 
-    def reduce(self, run: PairRun) -> Any:
-        return self.reducing.reduce(run)
+    def partition(self, shares: list[Share]) -> list[Share]:
+        return shares
 
-    def merge(self, parts: list[Any]) -> Result:
+    def reduce(self, share: Share) -> Part | None:
+        with self.grouping.room_for(share):
+            return self._reduce(share.load())
+
+    def _reduce(self, run: PairRun) -> Part | None:
+        self.run.count("distinct_keys", len(run.rows))
+        part = self.reducing.reduce(run) if len(run.rows) else None
+        return part.copied() if part and self.grouping.was_collected else part
+
+    def merge(self, parts: list[Part | None]) -> Result:
         self.samples.check()
-        self.run.peak("peak_bytes", self.job.heap.peak_bytes)
-        return self.reducing.result(parts)
+        return self.reducing.result([part for part in parts if part])
+
+    def close(self) -> None:
+        """After success, error or interrupt alike."""
+        if "grouping" in vars(self):
+            self.grouping.generations.close()
+            self.job.heap.close()
+            self.run.peak("peak_bytes", self.run.memory.peak)
 
     def _frozen(self, muscle: Any) -> Frozen | None:
         frozen = self.run.frozen(muscle)
@@ -112,32 +146,30 @@ class CompiledMuscles:
         try:
             return self.idle_desks.pop()
         except IndexError:
-            return _Desk(self.store.sink(), Tokeniser(self.job.heap.allocate))
+            desk = _Desk(self.grouping.store.sink(), Tokeniser(guard=self.job.heap.world))
+            self.job.lexicons.append(desk.tokeniser.lexicon)
+            return desk
 
 
 class _Later(Skeleton):
-    """A skeleton that is known only once the mappers have run."""
+    """The grouping, which is known only once the input has been split."""
 
-    make: Callable[[], Skeleton]
+    grouping: Callable[[], Grouping]
     label = ""
 
-    def __init__(self, make: Callable[[], Skeleton]) -> None:
-        self._set(make=make)
+    def __init__(self, grouping: Callable[[], Grouping]) -> None:
+        self._set(grouping=grouping)
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
-        return (yield from self.make().plan(x, run))
+        return (yield from self.grouping().plan(run))
 
 
-def _export(holder: list[PairRun] | Sink) -> list[PairRun]:
-    return holder.export() if isinstance(holder, Sink) else holder
-
-
-def _taken(items: list[Any]) -> list[Any]:
-    """The items, out of a list that an enclosing skeleton would keep alive to its own end."""
-    taken = items.copy()
-    items.clear()
-    return taken
-
-
-def _flattened(lists: list[list[PairRun]]) -> list[PairRun]:
-    return [run for runs in _taken(lists) for run in _taken(runs)]
+def _heap_for(run: Run) -> Heap:
+    options = run.options
+    run.memory.limit = limit = options.heap or run.shared(default_heap, default_heap)
+    if limit < MIN_HEAP * run.stores_at_once:
+        raise ValueError(
+            f"Up to {run.stores_at_once} MapReduces of this program share the heap at once. "
+            f"Use fewer workers, or at least {as_heap_option(MIN_HEAP * run.stores_at_once)}"
+        )
+    return Heap(limit, options.young or 1 / 3, run.memory, run.stores_at_once)

@@ -95,6 +95,9 @@ class PlainMuscles:
         keys = ObjectColumn([key for part in parts for key in part])
         return Result(keys, ObjectColumn([value for part in parts for value in part.values()]))
 
+    def close(self) -> None:
+        """Python's own collector frees the dicts."""
+
 
 def store(groups_of_chunks: list[Groups]) -> Groups:
     joined: Groups = {}

@@ -13,13 +13,12 @@ from mrskel.mapreduce.plain import PlainReduction
 from mrskel.mapreduce.program import Program
 from mrskel.mapreduce.result import Result
 from mrskel.memory import PairRun
-from mrskel.memory.runs import list_starts
+from mrskel.memory.lists import folded_lists, list_starts
 from mrskel.native import Array, Frozen, Jit
 from mrskel.native.emit import Encoding
 from mrskel.native.lexicon import Lexicon
 from mrskel.native.reducers import compile_reducer
 from mrskel.stores import Job
-from mrskel.stores.listing import folded_lists
 
 _VALUES_AT_ONCE = 2**16  # as Python objects, which take several times the room of lanes
 
@@ -31,6 +30,10 @@ class Part:
     keys: Array
     answers: Any
     sizes: Array | None = None
+
+    def copied(self) -> "Part":
+        """With no view of the heap, whose room the next share needs."""
+        return Part(*(each if each is None else each.copy() for each in vars(self).values()))
 
 
 class Reducing:
@@ -61,7 +64,7 @@ class Reducing:
         job, key_lanes = self.job, self.job.layout.key_lanes
         if job.layout.fold and run.values is not None:
             with job.folding():
-                run = PairRun(folded_lists(job, run.rows, run.values))
+                run = PairRun(folded_lists(job.layout, run.rows, run.values, np.empty))
         keys, values = run.rows[:, :key_lanes], run.values
         if values is None:
             values = run.rows[:, key_lanes:]

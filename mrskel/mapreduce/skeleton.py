@@ -1,6 +1,7 @@
 """`MapReduce`, a skeleton made of other skeletons."""
 
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 from mrskel.mapreduce.choice import check_store
@@ -51,7 +52,8 @@ class MapReduce(Skeleton):
             stock.storing(),
             Phase("reduce", Map(stock.partition, stock.reduce, stock.merge)),
         )
-        return (yield from pipeline.plan(x, run))
+        with closing(stock):
+            return (yield from pipeline.plan(x, run))
 
     def check_options(self, options: Options) -> None:
         if self.program.is_compiled:

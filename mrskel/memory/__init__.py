@@ -1,6 +1,6 @@
-"""Where intermediate data lives: one counted allocator, and the runs that stores export."""
+"""Where intermediate data lives: a bounded heap, its generations and collectors, and spilling."""
 
-from mrskel.memory.heap import Heap
+from mrskel.memory.heap import Heap, HeapFullError
 from mrskel.memory.runs import PairRun
 
-__all__ = ["Heap", "PairRun"]
+__all__ = ["Heap", "HeapFullError", "PairRun"]

@@ -1,50 +1,135 @@
-"""The one allocator of intermediate data."""
+"""The one allocator of intermediate data, and its limit.
+
+    young     what mappers allocate: buffers, and the pairs and tables that are born in them
+    old       what survived a minor collection, and the key pool
+    working   the tables, lists and scratch of a store, a collector or a merge
+
+Only the young space has a limit of its own. The others share what it leaves.
+"""
 
 import math
 import threading
 import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from mrskel.memory import pages
 from mrskel.native import Array
+from mrskel.runtime.memory_record import SPACES, MemoryRecord
+from mrskel.runtime.sizes import as_heap_option
 
-_CACHE_LINE, _LARGE = 64, 2**19
+_CACHE_LINE = 64
+
+
+class HeapFullError(MemoryError):
+    """Something that must be in memory at once is larger than the heap."""
+
+    __module__ = "mrskel"
+
+
+class _Thread(threading.local):
+    is_mapping = False
 
 
 class Heap:
     """Hands out arrays, and counts each one's bytes until its last view is gone.
 
-    >>> heap = Heap()
+    >>> heap = Heap(limit=10**6)
     >>> rows = heap.allocate((100, 2), np.int64)
     >>> del rows
-    >>> heap.bytes_in_use, heap.peak_bytes
+    >>> heap.bytes_in_use, heap.record.peak
     (0, 1600)
     """
 
-    def __init__(self) -> None:
-        self.bytes_in_use = self.peak_bytes = 0
-        self._lock = threading.RLock()  # a garbage collection may free a block while we hold it
+    def __init__(
+        self,
+        limit: float,
+        young: float = 1 / 3,
+        record: MemoryRecord | None = None,
+        sharers: int = 1,
+    ) -> None:
+        """`sharers` jobs that may run together each get an equal part of the `limit`."""
+        self.limit, self.sharers = limit // sharers if limit < math.inf else limit, sharers
+        self.young_share, self.young_limit = young, self.limit * young
+        self.record = record or MemoryRecord()
+        self.in_use, self.bytes_in_use = dict.fromkeys(SPACES, 0), 0
+        self.world = (
+            threading.RLock()
+        )  # held through a collection: mappers stop at their next block
+        self.is_collecting = False
+        self.collectors: tuple[Callable[[], object], ...] = ()  # the mildest first
+        self._thread, self._is_open = _Thread(), True
+        self._lock = threading.RLock()  # a block may be freed while we hold it
 
-    def allocate(self, shape: int | tuple[int, ...], dtype: Any) -> Array:
+    def allocate(self, shape: int | tuple[int, ...], dtype: Any, space: str | None = None) -> Array:
         """Like `np.empty`, but aligned, so that no two threads' blocks share a cache line."""
         size = np.dtype(dtype).itemsize * (shape if isinstance(shape, int) else math.prod(shape))
-        if size < _LARGE:
+        space = space or ("young" if self._thread.is_mapping else "working")
+        if self._thread.is_mapping:
+            self._charge_a_mapper(space, size)
+        else:
+            self.charge(space, size)
+        if size < pages.LEAST_BYTES:
             large, block, alignment = None, np.empty(size + 2 * _CACHE_LINE, np.uint8), _CACHE_LINE
         else:
-            large = pages.take(size)
-            block, alignment = np.frombuffer(large, np.uint8), pages.HUGE_PAGE
-        weakref.finalize(block, self._free, size, large).atexit = False
-        self._count(size)
+            large = pages.take(size, most_spare=self.limit - self.bytes_in_use)
+            block, alignment = np.frombuffer(large, np.uint8), pages.alignment(size)
+        weakref.finalize(block, self._free, space, size, large).atexit = False
         return np.ndarray(shape, dtype, block, -block.ctypes.data % alignment)
 
-    def _free(self, size: int, large: Any) -> None:
-        self._count(-size)
+    def allocate_result(self, shape: int | tuple[int, ...], dtype: Any) -> Array:
+        """Room for a store's output. Unless it will be promoted it is the result, and is free."""
+        return self.allocate(shape, dtype) if self.is_collecting else np.empty(shape, dtype)
+
+    def charge(self, space: str, size: int) -> None:
+        """Count `size` more bytes, or fewer, or raise `HeapFullError`."""
+        with self._lock:
+            if self.bytes_in_use + size > self.limit:
+                larger = as_heap_option(self.sharers * 2 * (self.limit + 4 * size))
+                raise HeapFullError(
+                    f"{size:,} more bytes do not fit in a heap of {self.limit:,}, which holds "
+                    f"{self.bytes_in_use:,} that cannot be collected. Use fewer buckets or "
+                    f"workers, another store, or {larger}."
+                )
+            self.in_use[space] += size
+            self.bytes_in_use += size
+            if self._is_open:
+                self.record.change(space, size)
+
+    @contextmanager
+    def mapping(self, is_mapping: bool = True) -> Iterator[None]:
+        """In this block, the calling thread allocates in the young space, and may collect."""
+        before, self._thread.is_mapping = self._thread.is_mapping, is_mapping
+        try:
+            yield
+        finally:
+            self._thread.is_mapping = before
+
+    def collect_young(self) -> None:
+        """A minor collection, whether or not the young space is full."""
+        self.collectors[0]()
+
+    def close(self) -> None:
+        """The job is over. What is still alive belongs to its result."""
+        with self._lock:
+            for space, size in self.in_use.items():
+                if size:
+                    self.record.change(space, -size)
+            self._is_open, self.collectors = False, ()
+
+    def _charge_a_mapper(self, space: str, size: int) -> None:
+        with self.world:
+            is_young_full = space == "young" and self.in_use[space] + size > self.young_limit
+            for collect in self.collectors:
+                if is_young_full or self.bytes_in_use + size > self.limit:
+                    collect()
+                is_young_full = False  # what a minor collection leaves, mappers are still using
+            self.charge(space, size)
+
+    def _free(self, space: str, size: int, large: Any) -> None:
+        self.charge(space, -size)
         if large is not None:
             pages.give_back(large)
-
-    def _count(self, size: int) -> None:
-        with self._lock:
-            self.bytes_in_use += size
-            self.peak_bytes = max(self.peak_bytes, self.bytes_in_use)

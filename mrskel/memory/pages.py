@@ -1,4 +1,4 @@
-"""Large blocks, on huge pages, and kept for the next run.
+"""Large blocks, on huge pages, and kept to be used again.
 
 A hash table is read all over, so on 4 KB pages most look-ups would also miss the TLB. And a
 fresh page must be faulted in and zeroed, which can take longer than the work done on it.
@@ -8,35 +8,55 @@ import contextlib
 import mmap
 import threading
 
-HUGE_PAGE = 2**21
+LEAST_BYTES, HUGE_PAGE = 2**17, 2**21
 MOST_SPARE_BYTES = 2**27
 
 _spare: list[mmap.mmap] = []  # oldest first
 _lock = threading.RLock()  # a garbage collection may give a block back while we hold it
 
 
-def take(size: int) -> mmap.mmap:
-    """Memory with `size` bytes after its first huge-page boundary."""
-    length = size + -size % HUGE_PAGE + HUGE_PAGE
+def alignment(size: int) -> int:
+    return HUGE_PAGE if size >= HUGE_PAGE else mmap.PAGESIZE
+
+
+def take(size: int, most_spare: float) -> mmap.mmap:
+    """Memory with `size` bytes after its first aligned address.
+
+    Spare blocks are resident too, so those beyond `most_spare` are let go before we add more.
+    """
+    length = size + alignment(size)
     with _lock:
-        fitting = [
-            each for each in reversed(_spare) if length <= len(each) < 2 * length - HUGE_PAGE
-        ]
+        fitting = [each for each in reversed(_spare) if length <= len(each) <= length + size // 4]
         if fitting:
             _spare.remove(best := min(fitting, key=len))
             return best
+        trim(most_spare)
+    return fresh(length)
+
+
+def fresh(length: int) -> mmap.mmap:
+    """Zeroed memory, which takes no room until it is written to."""
     try:
-        pages = mmap.mmap(-1, length, access=mmap.ACCESS_COPY)
+        block = mmap.mmap(-1, length, access=mmap.ACCESS_COPY)
     except OSError as error:
-        raise MemoryError(f"No memory for {size:,} bytes of intermediate data") from error
-    with contextlib.suppress(AttributeError, OSError):  # only Linux takes this advice
-        pages.madvise(mmap.MADV_HUGEPAGE)
-    return pages
+        raise MemoryError(f"No memory for {length:,} bytes of intermediate data") from error
+    advise(block, "MADV_HUGEPAGE", 0)
+    return block
 
 
-def give_back(pages: mmap.mmap) -> None:
-    if len(pages) <= MOST_SPARE_BYTES // 2:
+def advise(block: mmap.mmap, advice: str, start: int) -> None:
+    with contextlib.suppress(AttributeError, OSError, ValueError):  # not every system takes it
+        block.madvise(getattr(mmap, advice), start)
+
+
+def give_back(block: mmap.mmap) -> None:
+    if len(block) <= MOST_SPARE_BYTES // 2:
         with _lock:
-            _spare.append(pages)
-            while sum(map(len, _spare)) > MOST_SPARE_BYTES:
-                del _spare[0]
+            _spare.append(block)
+            trim(MOST_SPARE_BYTES)
+
+
+def trim(most_spare: float) -> None:
+    with _lock:
+        while _spare and sum(map(len, _spare)) > most_spare:
+            del _spare[0]

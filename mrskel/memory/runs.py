@@ -15,10 +15,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from mrskel.memory.heap import Heap
-from mrskel.native import Array, Layout, kernel
+from mrskel.native import Array, Lanes, Layout, inline, kernel
 from mrskel.native.bits import copy_memory
 from mrskel.native.pairs import hash_key, key_at, set_key, set_value, share_of, value_at
 from mrskel.native.structs import address_of
+
+PARTITIONS = 256
 
 
 @dataclass(frozen=True)
@@ -28,36 +30,50 @@ class PairRun:
     row_bounds: Array | None = None  # where each partition starts, and the last one ends
     value_bounds: Array | None = None
 
+    @property
+    def size(self) -> int:
+        return self.rows.nbytes + (0 if self.values is None else self.values.nbytes)
+
     def __post_init__(self) -> None:
         for name, lanes in vars(self).items():
             if lanes is not None:  # kernels check nothing, and a user's scheme may give views
                 vars(self)[name] = np.ascontiguousarray(lanes, np.int64)
 
 
-def list_starts(rows: Array) -> Array:
-    """Where each key's values start in a listed run, and the last one's end."""
-    starts = np.zeros(len(rows) + 1, np.int64)
-    np.cumsum(rows[:, -1], out=starts[1:])
-    return starts
-
-
 def partition(
-    layout: Layout, rows: Array, count: int, heap: Heap, places_out: Array | None = None
+    layout: Layout,
+    rows: Array,
+    count: int,
+    heap: Heap,
+    places_out: Array | None = None,
+    level: int = 0,
 ) -> PairRun:
     """A copy of `rows` in `count` partitions. Within each, rows keep their order."""
     bounds, ordered = np.zeros(count + 1, np.int64), heap.allocate(rows.shape, np.int64)
-    _scatter(layout, rows, heap.allocate(len(rows), np.uint32), bounds, ordered, places_out)
+    _scatter(layout, rows, heap.allocate(len(rows), np.uint32), bounds, ordered, places_out, level)
     return PairRun(ordered, row_bounds=bounds)
+
+
+@inline
+def partition_of(key: Lanes, count: int, level: int) -> int:
+    """Each `level` looks at the next eight bits of the hash."""
+    return int(np.int64(share_of(hash_key(key) << np.uint64(8 * level), count)))
 
 
 @kernel
 def _scatter(
-    layout: Layout, rows: Array, shares: Array, bounds: Array, out: Array, places_out: Array | None
+    layout: Layout,
+    rows: Array,
+    shares: Array,
+    bounds: Array,
+    out: Array,
+    places_out: Array | None,
+    level: int,
 ) -> None:
     count = len(bounds) - 1
     cursors = bounds[1:]  # each starts at its partition's start, and so stops at its end
     for i in range(len(rows)):
-        share = share_of(hash_key(key_at(layout, rows, i)), count)
+        share = partition_of(key_at(layout, rows, i), count, level)
         shares[i] = share
         cursors[share] += 1
     total = 0

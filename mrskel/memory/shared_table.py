@@ -16,11 +16,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from mrskel.memory.heap import Heap
 from mrskel.native import Lanes, Layout, Struct, Table, inline
 from mrskel.native.atomics import claim, fetch_add, load_acquire, store_release
 from mrskel.native.pairs import has_key, hash_key, set_key, set_value
 from mrskel.native.structs import Array
+from mrskel.native.table import Allocate
 
 _CLAIMED = 2**32 - 1
 _SPINS = 200  # after this many, the thread we wait for has probably lost its core
@@ -30,10 +30,10 @@ _give_way = getattr(os, "sched_yield", partial(time.sleep, 0))
 class SharedTable(Table):
     taken: Array  # rows handed out, counted atomically; `count` follows when the table is empty
 
-    def __init__(self, layout: Layout, heap: Heap, slots: int | None = None) -> None:
-        super().__init__(layout, heap.allocate, keys=slots // 2 if slots else 1024, slots=slots)
+    def __init__(self, layout: Layout, allocate: Allocate, slots: int | None = None) -> None:
+        super().__init__(layout, allocate, keys=slots // 2 if slots else 1024, slots=slots)
         self.rows = self.rows[: len(self.index) // 2 + 1]  # so the rows run out before the slots
-        self.taken = heap.allocate(1, np.int64)
+        self.taken = allocate(1, np.int64)
         self.taken[0] = 0
         self._door = threading.Condition()
         self._visitors, self._must_grow = 0, False

@@ -7,6 +7,7 @@ Among a billion long words, the odds that any two share a fingerprint are below 
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from mrskel.native.compiler import inline, kernel
 from mrskel.native.pairs import Layout
 from mrskel.native.strings import code_point, length_of
 from mrskel.native.structs import Array, Struct
-from mrskel.native.table import Allocate, Table
+from mrskel.native.table import Table
 from mrskel.native.vectors import first_bytes
 
 SHORT = 16
@@ -27,23 +28,34 @@ _SPELLINGS = Layout(key_lanes=2, value_lanes=2)  # fingerprint -> start and end 
 _SALTS = (0x2D358DCCAA6C78FF, 0x4B33A62ED433D4FF, 0x4D5A2DA51DE1AAFF, 0x3C6EF372FE94F8FF)
 
 
-class Lexicon(Struct):
-    """The spellings of the long words that one worker has met."""
+class _Spellings(Table):
+    def __init__(self, guard: AbstractContextManager[Any]) -> None:
+        super().__init__(_SPELLINGS, np.empty)
+        self.guard = guard
 
-    table: Table
+    def grow(self) -> None:
+        with self.guard:
+            super().grow()
+
+
+class Lexicon(Struct):
+    """The spellings of the long words that one worker has met. They become part of the result.
+
+    Another thread may read it while it holds `guard`, for then no array is moved.
+    """
+
+    table: _Spellings
     letters: Array
     used: int
 
-    def __init__(self, allocate: Allocate) -> None:
-        self.allocate = allocate
-        self.table = Table(_SPELLINGS, allocate)
-        self.letters = allocate(256, np.uint8)
+    def __init__(self, guard: AbstractContextManager[Any]) -> None:
+        self.table, self.letters = _Spellings(guard), np.empty(256, np.uint8)
 
     def reserve(self, size: int) -> None:
         """Make room for `size` more bytes."""
-        spelled = self.letters[: self.used]
-        self.letters = self.allocate(2 * (self.used + size), np.uint8)
-        self.letters[: self.used] = spelled
+        with self.table.guard:
+            spelled, self.letters = self.letters, np.empty(2 * (self.used + size), np.uint8)
+            self.letters[: self.used] = spelled[: self.used]
 
     @kernel
     def long_word(self, buffer: Array, start: int, stop: int) -> tuple[int, int]:

@@ -60,8 +60,9 @@ class Table(Struct):
             raise MemoryError(f"A table holds at most {MAX_KEYS:,} keys")
         if self.count + 1 == len(self.rows):
             filled, keys = self.filled, self.count * (4 if self.count < 2**20 else 2)
-            self.rows = self.allocate((keys + 1, self.layout.width), np.int64)
-            self.filled[:] = filled
+            rows = self.allocate((keys + 1, self.layout.width), np.int64)
+            rows[1 : self.count + 1] = filled
+            self.rows = rows  # only now, since a collection may be reading the key pool's
         if len(self.index) < slots_for(len(self.rows) - 1):
             self._new_index(slots_for(len(self.rows) - 1))
             self._index_rows()
@@ -91,8 +92,8 @@ class Table(Struct):
             self.grow()
             slot = self.slot_of(key)
         self.count += 1
-        self.index[slot] = self.count
         set_key(self.layout, self.rows, self.count, key)
+        self.index[slot] = self.count
         return self.index[slot], True
 
     @kernel

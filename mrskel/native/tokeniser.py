@@ -10,6 +10,7 @@ Folding reads the text and stays inside it. Cutting reads whole vectors, from a 
 import ctypes
 import functools
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Self, cast
 
 import llvmlite.binding
@@ -42,7 +43,7 @@ from mrskel.native.letters import (
 from mrskel.native.lexicon import SHORT, Lexicon, spell, write_utf8
 from mrskel.native.strings import code_point, length_of, part_of
 from mrskel.native.structs import Array, Struct, struct_object
-from mrskel.native.table import Allocate, Lanes
+from mrskel.native.table import Lanes
 from mrskel.native.vectors import (
     ASCII_BLOCK,
     GAP_BLOCK,
@@ -67,13 +68,15 @@ class Tokeniser(Struct):
     starts: Array
     size: int  # of what `fold_in_python` wrote
     lexicon: Lexicon
-    earlier: Array  # addresses of other lexicons, finished by now, whose words this one may meet
+    earlier: Array  # addresses of other lexicons, whose words this one may meet
 
-    def __init__(self, allocate: Allocate = np.empty, earlier: Sequence[Lexicon] = ()) -> None:
-        self.allocate, self.characters = allocate, letters.TABLE
-        self.folded = allocate(_PADDING, np.uint8)
-        self.starts = allocate(MOST_WORDS + _STARTS_AT_ONCE, np.int64)
-        self.lexicon = Lexicon(allocate)
+    def __init__(
+        self, earlier: Sequence[Lexicon] = (), guard: AbstractContextManager[Any] | None = None
+    ) -> None:
+        self.characters = letters.TABLE
+        self.folded = np.empty(_PADDING, np.uint8)
+        self.starts = np.empty(MOST_WORDS + _STARTS_AT_ONCE, np.int64)
+        self.lexicon = Lexicon(guard or nullcontext())
         self.lexicons = [self.lexicon, *earlier]
         self.earlier = np.array([each.address for each in earlier], np.int64)
 
@@ -95,7 +98,7 @@ class Tokeniser(Struct):
 
     def reserve(self, size: int) -> None:
         """Make room for `size` folded bytes."""
-        self.folded = self.allocate(size + size // 4 + _PADDING, np.uint8)
+        self.folded = np.empty(size + size // 4 + _PADDING, np.uint8)
 
     def learn(self, window: str) -> None:
         letters.learn(set(window))

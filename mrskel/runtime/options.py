@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 
 from mrskel.runtime.cores import usable_cores
+from mrskel.runtime.sizes import MIN_HEAP, as_bytes, as_heap_option
 
 BACKENDS = ("threads", "sequential")
+COLLECTORS = ("copying", "compacting")
+YOUNG_SHARES = (0.05, 0.9)
 MAX_WORKERS = 1024
 MAX_SLOTS = 2**26
 MAX_CHUNKS = 2**20
@@ -35,6 +38,9 @@ class Options:
     chunks: int | None = None
     key_pool: bool | None = None
     bypass: bool | None = None
+    heap: float | None = None
+    young: float | None = None
+    collector: str | None = None
     seed: int | None = None
     progress: bool | None = None
 
@@ -49,7 +55,7 @@ class Options:
     @property
     def store_options(self) -> tuple[str, ...]:
         """The names of the store's options that are not at their default."""
-        tuning = ("buckets", "cache_slots", "key_pool", "bypass")
+        tuning = ("buckets", "cache_slots", "key_pool", "bypass", "heap", "young", "collector")
         given = tuple(name for name in tuning if getattr(self, name) is not None)
         is_automatic = isinstance(self.store, str) and self.store == "auto"
         return given if is_automatic else ("store", *given)
@@ -96,22 +102,39 @@ def _switch(name: str, value: object) -> bool | None:
     return None if value is None else bool(value)
 
 
-def _backend(name: str, value: object) -> str:
-    if isinstance(value, str) and value in BACKENDS:
+def _one_of(name: str, value: object, choices: tuple[str, ...]) -> str:
+    if isinstance(value, str) and value in choices:
         return value
-    choices = " or ".join(map(repr, BACKENDS))
-    raise ValueError(f"{name} must be {choices}, not {value!r}.{did_you_mean(value, BACKENDS)}")
+    listed = " or ".join(map(repr, choices))
+    raise ValueError(f"{name} must be {listed}, not {value!r}.{did_you_mean(value, choices)}")
+
+
+def _heap(name: str, value: object) -> float | None:
+    size = None if value is None else as_bytes(value)
+    if size is not None and size < MIN_HEAP:
+        raise ValueError(f"{name}={value!r} is too small: the least is {as_heap_option(MIN_HEAP)}")
+    return size
+
+
+def _young(name: str, value: object) -> float | None:
+    least, most = YOUNG_SHARES
+    if value is None or (isinstance(value, float | np.floating) and least <= value <= most):
+        return value if value is None else float(value)
+    raise ValueError(f"{name} must be a share of the heap from {least} to {most}, not {value!r}")
 
 
 _CHECKS: dict[str, Callable[[str, object], object]] = {
     "workers": partial(_optional_integer, least=1, most=MAX_WORKERS),
-    "backend": _backend,
+    "backend": partial(_one_of, choices=BACKENDS),
     "store": lambda name, value: value,  # only MapReduce knows the stores
     "buckets": partial(_optional_integer, least=1, most=MAX_SLOTS),
     "cache_slots": partial(_optional_integer, least=1, most=MAX_SLOTS),
     "chunks": partial(_optional_integer, least=1, most=MAX_CHUNKS),
     "key_pool": _switch,
     "bypass": _switch,
+    "heap": _heap,
+    "young": _young,
+    "collector": lambda name, value: value if value is None else _one_of(name, value, COLLECTORS),
     "seed": partial(_optional_integer, least=0, most=None),
     "progress": _switch,
 }

@@ -13,8 +13,8 @@ from mrskel.runtime.trace import Task, Trace, covered_seconds
 class Recorder:
     """The clock and the task list of one traced run."""
 
-    def __init__(self) -> None:
-        self._origin = perf_counter()
+    def __init__(self, origin: float) -> None:
+        self._origin = origin
         self._lock = threading.Lock()
         self._tasks: list[Task] = []
         self._compiling: list[tuple[float, float]] = []
@@ -50,4 +50,7 @@ class Recorder:
             tasks=tuple(self._tasks),
             choices=dict(run.choices),
             counters=dict(run.counters),
+            memory=tuple(run.memory.samples),
+            collections=tuple(sorted(run.memory.collections, key=lambda each: each.start)),
+            heap=run.memory.limit,
         )

@@ -8,12 +8,17 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from mrskel.native import Jit
+from mrskel.runtime.memory_record import MemoryRecord
 from mrskel.runtime.options import Options
 from mrskel.runtime.requests import Muscle
 
 _Value = TypeVar("_Value")
 
 Cancelled = CancelledError
+_ALWAYS_COUNTED = (
+    *("pairs", "distinct_keys", "peak_bytes"),
+    *("minor_collections", "major_collections", "spilled_bytes"),
+)
 
 
 class Run:
@@ -25,14 +30,16 @@ class Run:
     >>> run = Run(Options(workers=2))
     >>> run.count("pairs", 3)
     >>> run.peak("peak_bytes", 64)
-    >>> run.counters
-    {'pairs': 3, 'distinct_keys': 0, 'peak_bytes': 64}
+    >>> run.counters["pairs"], run.counters["peak_bytes"]
+    (3, 64)
     """
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, stores_at_once: int = 1) -> None:
         self.options = options
         self.workers = options.workers
-        self.counters = {"pairs": 0, "distinct_keys": 0, "peak_bytes": 0}
+        self.counters = dict.fromkeys(_ALWAYS_COUNTED, 0)
+        self.memory = MemoryRecord()
+        self.stores_at_once = stores_at_once
         self.choices: dict[str, str] = {}
         self.stopped = False
         self.stopping = np.zeros(1, np.int64)

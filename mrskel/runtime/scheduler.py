@@ -38,7 +38,7 @@ class Scheduler:
         self.ended = threading.Event()  # set when the last worker has left
         self.when_ended: Callable[[], None] | None = None
         self.parts_known = self.parts_ended = 0
-        self._recorder = Recorder() if traced else None
+        self._recorder = Recorder(run.memory.origin) if traced else None
         self._lock = threading.RLock()
         self._root = Siblings(None, All([plan]))
         self._forks = {self._root: None}  # that may have children left to start, oldest first

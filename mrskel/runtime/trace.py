@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from mrskel.runtime.memory_record import Collection, MemorySample
+
 
 class Task(NamedTuple):
     """One call of a muscle. Times are in seconds since the run began.
@@ -32,7 +34,8 @@ class Task(NamedTuple):
 class Trace:
     """A run's result and how it came about. A task is listed after all that it waited for.
 
-    `seconds` is wall time, of which `compile_seconds` had some worker compiling.
+    `seconds` is wall time, of which `compile_seconds` had some worker compiling. `memory` and
+    `collections` tell what became of the intermediate data, within the limit `heap`.
 
     >>> import mrskel as ms
     >>> trace = ms.Map(range, abs, sum).trace(2)
@@ -49,6 +52,9 @@ class Trace:
     tasks: tuple[Task, ...]
     choices: dict[str, str]
     counters: dict[str, int]
+    memory: tuple[MemorySample, ...] = ()
+    collections: tuple[Collection, ...] = ()
+    heap: float | None = None
 
     @cached_property
     def work(self) -> float:

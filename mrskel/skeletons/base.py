@@ -84,6 +84,11 @@ class Skeleton(Drawable, ABC):
         groups = (value if isinstance(value, tuple) else (value,) for value in vars(self).values())
         return tuple(each for group in groups for each in group if isinstance(each, Skeleton))
 
+    def stores_at_once(self, workers: int) -> int:
+        """How many MapReduces in this skeleton can be under way together, sharing one heap."""
+        inside = (child.stores_at_once(workers) for child in self.children)
+        return max(inside, default=int(self.uses_store))
+
     def check_options(self, options: Options) -> None:
         """Raise if this skeleton cannot run with `options`. All are asked before a run starts."""
 
@@ -91,12 +96,13 @@ class Skeleton(Drawable, ABC):
         """A run with these options, once every skeleton in the program has accepted them."""
         options = Options(**given)
         skeletons = list(self._walk())
-        if options.store_options and not any(each.uses_store for each in skeletons):
+        has_store = any(each.uses_store for each in skeletons)
+        if options.store_options and not has_store:
             names = ", ".join(options.store_options)
             raise ValueError(f"Store options ({names}) need a MapReduce; this program has none")
         for each in skeletons:
             each.check_options(options)
-        return Run(options)
+        return Run(options, self.stores_at_once(options.workers) if has_store else 1)
 
     def _walk(self) -> Iterator["Skeleton"]:
         """Every skeleton in the program, once, however often it is used."""

@@ -33,6 +33,9 @@ class Map(Skeleton):
         results = yield All((self.body.plan(part, run) for part in parts), len(parts))
         return (yield Call(self.merge, results))
 
+    def stores_at_once(self, workers: int) -> int:
+        return workers if self.body.stores_at_once(workers) else 0
+
 
 class Fork(Skeleton):
     """A `Map` in which part i goes to body i.
@@ -66,6 +69,9 @@ class Fork(Skeleton):
         results = yield All([body.plan(part, run) for body, part in pairs])
         return (yield Call(self.merge, results))
 
+    def stores_at_once(self, workers: int) -> int:
+        return min(workers, sum(body.stores_at_once(workers) for body in self.bodies))
+
 
 class DaC(Skeleton):
     """Divide and conquer: split while `condition` holds, apply `body`, and merge back up.
@@ -98,6 +104,9 @@ class DaC(Skeleton):
         parts = yield Call(self.split, x, then=_listed)
         results = yield All((self.plan(part, run) for part in parts), len(parts))
         return (yield Call(self.merge, results))
+
+    def stores_at_once(self, workers: int) -> int:
+        return workers if self.body.stores_at_once(workers) else 0
 
 
 def _listed(parts: Any) -> list[Any]:

@@ -4,13 +4,11 @@ Each worker decides for itself. Both schemes export the same kind of run, so a w
 changes over just exports its table early, and no pair is handled twice.
 """
 
-from mrskel.memory import PairRun
+from mrskel.memory.runs import PARTITIONS, partition
 from mrskel.native import inline
 from mrskel.stores.contract import Sink
 from mrskel.stores.hash import FoldingSink, HashStore
-from mrskel.stores.merging import PARTITIONS
-from mrskel.stores.partitioned import BLOCK_LANES, Backlog
-from mrskel.stores.slots import SlotTable
+from mrskel.stores.partitioned import BLOCK_LANES
 
 _FIRST_REVIEW = 2**18 - 2**10  # keys, just before the table would outgrow the caches
 _MOST_NEW_KEYS = 0.2  # as a share of recent pairs; with fewer, frequent keys keep the table quick
@@ -26,7 +24,6 @@ class _AdaptiveSink(FoldingSink):
 
     def open(self) -> None:
         super().open()
-        self.backlog = Backlog(self.job, PARTITIONS)
         self.next_review, self.reviewed = _FIRST_REVIEW, (0, 0)
 
     @inline
@@ -38,7 +35,8 @@ class _AdaptiveSink(FoldingSink):
 
     def review(self) -> None:
         if not self.next_review:
-            self.backlog.add(self.buffer[: self.used])
+            pairs = self.buffer[: self.used]
+            self.hand_over(partition(self.layout, pairs, PARTITIONS, self.job.heap))
             self.used = 0
             return
         keys, pairs = self.table.count - self.reviewed[0], self.pairs - self.reviewed[1]
@@ -47,10 +45,7 @@ class _AdaptiveSink(FoldingSink):
             self._start_partitioning()
 
     def _start_partitioning(self) -> None:
-        self.backlog.add(self.table.filled())
-        self.table, self.next_review = SlotTable(self.job, slots=4), 0  # which every key misses
-        self.buffer = self.job.new_rows(max(1, BLOCK_LANES // self.layout.width))
+        self.hand_over(self.table.emptied())  # from now on, every key misses it
+        rows = self.job.rows_for_a_block(BLOCK_LANES // self.layout.width)
+        self.buffer, self.next_review = self.job.new_rows(rows), 0
         self.job.run.choices["store"] = "partitioned"
-
-    def export(self) -> list[PairRun]:
-        return self.backlog.runs or super().export()

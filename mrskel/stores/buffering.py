@@ -13,7 +13,7 @@ class BlockSink(Sink):
     most_lanes = _MOST_LANES
 
     def open(self) -> None:
-        self.buffer = self.job.new_rows(max(1, _FIRST_LANES // self.layout.width))
+        self.buffer = self.job.new_rows(self._rows_for(_FIRST_LANES))
 
     def as_run(self, pairs: Array) -> PairRun:
         """What to keep of a block. The buffer will be used again."""
@@ -23,17 +23,19 @@ class BlockSink(Sink):
 
     def drain(self) -> None:
         pairs = self.buffer[: self.used]
-        if self.used == len(self.buffer) and 2 * self.buffer.size <= self.most_lanes:
+        if self.used == len(self.buffer) and 2 * self.used <= self._rows_for(self.most_lanes):
             self.buffer = self.job.new_rows(2 * self.used)
             self.buffer[: self.used] = pairs
         else:
             self.flush()
 
     def flush(self) -> None:
-        self.runs.append(self.as_run(self.buffer[: self.used]))
+        self.hand_over(self.as_run(self.buffer[: self.used]))
         self.used = 0
 
-    def end_chunk(self) -> list[PairRun]:
+    def end_chunk(self) -> None:
         if self.used:
             self.flush()
-        return super().end_chunk()
+
+    def _rows_for(self, lanes: int) -> int:
+        return self.job.rows_for_a_block(lanes // self.layout.width)

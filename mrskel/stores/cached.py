@@ -25,8 +25,9 @@ class CachingWriter(Writer):
 
     def __init__(self, store: "CachedStore") -> None:
         super().__init__(store)
-        slots = store.job.run.options.cache_slots or DEFAULT_SLOTS
-        self.cache = store.job.new_rows(slots, store.lists.combiners.width)
+        job, width = store.job, store.lists.combiners.width
+        slots = job.run.options.cache_slots or job.rows_for_a_block(DEFAULT_SLOTS, width)
+        self.cache = job.new_rows(slots, width)
         self.cache.fill(0)
 
     @kernel

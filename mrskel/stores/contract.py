@@ -4,6 +4,7 @@ mapper --emit--> Sink --runs--> Store.skeleton() --runs, each key in one--> redu
              one per worker
 """
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -13,14 +14,17 @@ from typing import ClassVar
 import numpy as np
 
 from mrskel.memory import Heap, PairRun
+from mrskel.memory.batches import Batch, Outbox
 from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
 from mrskel.native.bits import usually
 from mrskel.native.emit import buffer_full
 from mrskel.native.lexicon import Lexicon
 from mrskel.native.pairs import CUSTOM, set_key, set_value
 from mrskel.native.tokeniser import Tokeniser
-from mrskel.runtime import Run
+from mrskel.runtime import Plan, Run
 from mrskel.skeletons import Skeleton
+
+_LEAST_BYTES_FOR_A_WORKER = 250_000
 
 
 @dataclass
@@ -34,7 +38,24 @@ class Job:
     is_counting: bool = False  # the values are small positive constants, to be summed
     spare_lanes: int = 0  # after an array's items
     array_lengths: list[int] = field(default_factory=list)
-    lexicons: list[Lexicon] = field(default_factory=list)  # of the tasks that have ended
+    lexicons: list[Lexicon] = field(default_factory=list)
+    chunks: int = 1
+    young: list[Batch] = field(default_factory=list)  # the runs that sinks have handed over
+
+    @property
+    def workers(self) -> int:
+        """The run's workers, or as many as a very small heap has room for."""
+        return int(min(self.run.workers, max(1, self.heap.limit / _LEAST_BYTES_FOR_A_WORKER)))
+
+    @property
+    def sink_bytes(self) -> float:
+        """What one sink may keep for itself. Together they leave half the young space for runs."""
+        return self.heap.young_limit / (2 * self.workers)
+
+    def rows_for_a_block(self, wanted: int, width: int | None = None) -> int:
+        """`wanted`, or fewer if working on a block of so many pairs might not fit the heap."""
+        most = min(self.sink_bytes / 2, self.heap.limit / max(64, 24 * self.workers))
+        return int(max(1, min(wanted, most / (8 * (width or self.layout.width)))))
 
     def new_rows(self, count: int, width: int | None = None) -> Array:
         """Room for `count` pairs, or for rows of another `width`."""
@@ -51,7 +72,7 @@ class Job:
     @contextmanager
     def with_words(self) -> Iterator[None]:
         """For a task that calls the user's code after the mappers, and so may meet long words."""
-        with Tokeniser(self.heap.allocate, list(self.lexicons)) as tokeniser:
+        with Tokeniser(list(self.lexicons)) as tokeniser:
             yield
         if tokeniser.lexicon.used:
             self.lexicons.append(tokeniser.lexicon)
@@ -74,29 +95,31 @@ class Sink(Struct):
 
     def __init__(self, job: Job) -> None:
         self.job, self.layout, self.stopping = job, job.layout, job.run.stopping
-        self.runs: list[PairRun] = []  # of the current chunk
+        self.outbox = Outbox(job.young)
         self.array_length = -1
         self.open()
         self.hook = Sink.on_buffer_full.address_for(self._numba_type_)  # type: ignore[attr-defined]
 
     def open(self) -> None:
         """Allocate what the sink needs. It is called again if an array sets the width."""
-        self.buffer = self.job.new_rows(256)
+        self.buffer = self.job.new_rows(self.job.rows_for_a_block(256))
 
     def drain(self) -> None:
         """Take `buffer[:used]` and set `used` to 0. It may be plain or compiled."""
         raise NotImplementedError
 
     def export(self) -> list[PairRun]:
-        """What the sink still holds when all chunks are done."""
+        """Give up what the sink itself still holds: at the end, or to free the key pool."""
         return []
 
-    def end_chunk(self) -> list[PairRun]:
-        """The runs that hold this chunk's pairs, if the sink does not keep them itself."""
+    def end_chunk(self) -> None:
         if self.used:
             self.on_buffer_full()
-        runs, self.runs = self.runs, []
-        return runs
+
+    def hand_over(self, *runs: PairRun) -> None:
+        """Put runs in the young space. Unless values fold, they must be of the current chunk."""
+        for run in runs:
+            self.outbox.add(run)
 
     @inline
     def new_row(self, key: Lanes) -> int:
@@ -155,3 +178,13 @@ class Store(ABC):
     @abstractmethod
     def skeleton(self) -> Skeleton:
         """From all the sinks' runs, in chunk order, to folded or listed runs with no key twice."""
+
+    def plan(self, runs: list[PairRun], run: Run) -> Plan[list[PairRun]]:
+        """Under a tight heap this runs once for each minor collection. So it runs on a copy of
+        the store, and whatever the skeleton keeps in attributes dies with it."""
+        grouped: list[PairRun] = yield from copy.copy(self).skeleton().plan(runs, run)
+        return grouped
+
+    def with_keys(self, run: PairRun) -> PairRun:
+        """A run of this store's sinks, with its real keys."""
+        return run

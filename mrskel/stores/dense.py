@@ -13,14 +13,15 @@ from itertools import pairwise
 import numpy as np
 
 from mrskel.memory import PairRun
+from mrskel.memory.lists import listed
+from mrskel.memory.runs import PARTITIONS
 from mrskel.native import Array, Lanes, Layout, inline, kernel
 from mrskel.native.bits import usually
 from mrskel.native.pairs import fold_value, has_key, key_at, set_key, set_value, value_at
 from mrskel.skeletons import Map, Phase, Skeleton
 from mrskel.stores.buffering import BlockSink
 from mrskel.stores.contract import Job, Sink, Store
-from mrskel.stores.listing import listed
-from mrskel.stores.merging import PARTITIONS, merging
+from mrskel.stores.merging import merging
 
 MAX_KEYS = 2**26
 _EMPTY = -1  # in the key lane of a slot
@@ -63,7 +64,7 @@ class _FoldingSink(Sink):
         self.used = 0
 
     def export(self) -> list[PairRun]:
-        return [_filled(self.job, self.slots)]
+        return [_filled(self.layout, self.slots)]
 
 
 class _CountingSink(Sink):
@@ -81,7 +82,7 @@ class _CountingSink(Sink):
 
     def open(self) -> None:
         self.buffer, self.keys = self.job.new_rows(0), self.job.key_range or 0
-        self.copies = 4 if self.keys <= _MOST_COPIED_KEYS else 1
+        self.copies = 4 if self.keys <= min(_MOST_COPIED_KEYS, self.job.sink_bytes / 32) else 1
         stride = self.keys + 8  # keeps the copies of a key in different sets of the cache
         self.counts = self.job.heap.allocate(self.copies * stride, np.int64)
         self.counts.fill(0)
@@ -101,19 +102,50 @@ class _CountingSink(Sink):
         )
 
     def export(self) -> list[PairRun]:
-        counts = self.counts.reshape(self.copies, -1).sum(axis=0)
-        keys = np.flatnonzero(counts)
-        rows = self.job.new_rows(len(keys))
-        rows[:, 0], rows[:, 1] = keys, counts[keys]
+        copies = self.counts.reshape(self.copies, -1)
+        for other in copies[1:]:
+            copies[0] += other
+        rows = self.job.new_rows(np.count_nonzero(copies[0]))
+        _nonzero_counts(copies[0], rows)
         return [PairRun(rows)]
 
 
+@kernel
+def _nonzero_counts(counts: Array, rows_out: Array) -> None:
+    row = 0
+    for key in range(len(counts)):
+        if counts[key]:
+            rows_out[row, 0], rows_out[row, 1], row = key, counts[key], row + 1
+
+
 class _ListingSink(BlockSink):
+    def open(self) -> None:
+        super().open()
+        self.row_of_key = self.job.heap.allocate(self.job.key_range or 0, np.uint32)
+        self.row_of_key.fill(0)
+
     def as_run(self, pairs: Array) -> PairRun:
-        counts = np.bincount(pairs[:, 0])
-        keys = np.flatnonzero(counts)
-        numbers = np.cumsum(counts > 0, dtype=np.uint32)[pairs[:, 0]]
-        return listed(self.job, pairs, np.column_stack([keys, counts[keys]]), numbers, PARTITIONS)
+        job = self.job
+        rows = job.new_rows(min(len(pairs), len(self.row_of_key)), width=2)
+        numbers = job.heap.allocate(len(pairs), np.uint32)
+        rows = rows[: _tally(pairs, self.row_of_key, rows, numbers)]
+        return listed(self.layout, pairs, rows, numbers, job.heap, PARTITIONS)
+
+
+@kernel
+def _tally(pairs: Array, row_of_key: Array, rows_out: Array, numbers_out: Array) -> int:
+    """As `lists.tallied`, with an array for a table. It leaves the array clear again."""
+    count = 0
+    for i in range(len(pairs)):
+        key = pairs[i, 0]
+        if not row_of_key[key]:
+            rows_out[count, 0], rows_out[count, 1], count = key, 0, count + 1
+            row_of_key[key] = count
+        rows_out[row_of_key[key] - 1, 1] += 1
+        numbers_out[i] = row_of_key[key]
+    for row in range(count):
+        row_of_key[rows_out[row, 0]] = 0
+    return count
 
 
 def split_keys(job: Job, runs: list[PairRun]) -> list[tuple[range, list[Array]]]:
@@ -130,7 +162,7 @@ def fold_stretch(job: Job, stretch: tuple[range, list[Array]]) -> PairRun:
     with job.folding():
         for rows in pieces:
             _fold_pairs(job.layout, rows, keys.start, slots)
-    return _filled(job, slots)
+    return _filled(job.layout, slots)
 
 
 def _empty_slots(job: Job, count: int) -> Array:
@@ -139,9 +171,20 @@ def _empty_slots(job: Job, count: int) -> Array:
     return slots
 
 
-def _filled(job: Job, slots: Array) -> PairRun:
-    used = np.flatnonzero(slots[:, 0] != _EMPTY)
-    return PairRun(np.take(slots, used, axis=0, out=job.new_rows(len(used)), mode="clip"))
+def _filled(layout: Layout, slots: Array) -> PairRun:
+    """The used slots, slid to the front of their own array."""
+    return PairRun(slots[: _slide_used(layout, slots)])
+
+
+@kernel
+def _slide_used(layout: Layout, slots: Array) -> int:
+    count = 0
+    for slot in range(len(slots)):
+        if slots[slot, 0] != _EMPTY:
+            set_key(layout, slots, count, key_at(layout, slots, slot))
+            set_value(layout, slots, count, value_at(layout, slots, slot))
+            count += 1
+    return count
 
 
 @kernel

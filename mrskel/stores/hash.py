@@ -9,7 +9,8 @@ Values that cannot be folded are grouped instead, a block of one chunk's pairs a
 """
 
 from mrskel.memory import PairRun
-from mrskel.memory.runs import partition
+from mrskel.memory.lists import listed, tallied
+from mrskel.memory.runs import PARTITIONS
 from mrskel.native import Array, Lanes, Table, inline
 from mrskel.native.bits import usually
 from mrskel.native.hints import prefetch
@@ -17,8 +18,7 @@ from mrskel.native.pairs import fold_value, has_key
 from mrskel.skeletons import Skeleton
 from mrskel.stores.buffering import BlockSink
 from mrskel.stores.contract import Sink, Store
-from mrskel.stores.listing import listed, tallied
-from mrskel.stores.merging import PARTITIONS, merging
+from mrskel.stores.merging import merging
 from mrskel.stores.slots import SlotTable
 
 _BATCH = 128
@@ -39,8 +39,8 @@ class FoldingSink(Sink):
     table: SlotTable
 
     def open(self) -> None:
-        self.buffer = self.job.new_rows(_BATCH)
-        self.table = SlotTable(self.job, self.job.run.options.buckets)
+        self.buffer = self.job.new_rows(self.job.rows_for_a_block(_BATCH))
+        self.table = SlotTable(self.job, self.job.run.options.buckets, self.outbox)
 
     @inline
     def put(self, key: Lanes, value: Lanes) -> None:
@@ -64,11 +64,13 @@ class FoldingSink(Sink):
     drain = fold_buffer
 
     def export(self) -> list[PairRun]:
-        return [partition(self.layout, self.table.filled(), PARTITIONS, self.job.heap)]
+        return [self.table.emptied()]
 
 
 class ListingSink(BlockSink):
     def as_run(self, pairs: Array) -> PairRun:
         job, keys = self.job, min(len(pairs), 2**15)
-        table = Table(self.layout.counting, job.heap.allocate, keys, job.run.options.buckets)
-        return listed(job, pairs, *tallied(job, pairs, table), PARTITIONS)
+        slots = min(job.run.options.buckets or 4 * keys, 16 * len(self.buffer))
+        table = Table(self.layout.counting, job.heap.allocate, keys, slots)
+        rows, numbers = tallied(self.layout, pairs, table, job.heap)
+        return listed(self.layout, pairs, rows, numbers, job.heap, PARTITIONS)

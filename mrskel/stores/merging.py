@@ -14,22 +14,20 @@ from itertools import pairwise
 import numpy as np
 
 from mrskel.memory import PairRun
+from mrskel.memory.lists import joined_lists, listed, tallied
 from mrskel.memory.runs import Partitions
-from mrskel.native import Array, Layout, Table
+from mrskel.native import Array, Table
 from mrskel.skeletons import Map, Phase, Skeleton
 from mrskel.stores.contract import Job
-from mrskel.stores.listing import joined_lists, listed, tallied
 
-PARTITIONS = 256
 _ROWS_FOR_A_TASK, _ROWS_IN_CACHE, _MOST_EXPECTED_KEYS = 2**11, 2**15, 2**17
 
 
 class _Output:
-    """One array that all tasks add their folded rows to. It becomes the result, so it is not
-    on the heap; and the part that is never written takes no memory."""
+    """One array that all tasks add their folded rows to. What is never written takes no memory."""
 
-    def __init__(self, most_rows: int, width: int) -> None:
-        self.free, self.lock = np.empty((most_rows, width), np.int64), threading.Lock()
+    def __init__(self, room: Array) -> None:
+        self.free, self.lock = room, threading.Lock()
 
     def keep(self, rows: Array) -> Array:
         with self.lock:
@@ -49,7 +47,7 @@ class _Share:
 
 def merging(job: Job) -> Skeleton:
     """The skeleton from runs with equally many partitions to runs with no key twice."""
-    return Phase("join", Map(partial(split_partitions, job), partial(join_share, job), list))
+    return Phase("join", Map(partial(split_partitions, job), partial(merge_share, job), list))
 
 
 def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
@@ -59,30 +57,23 @@ def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
     lists = [run.values for run in runs if run.values is not None]
     values = Partitions(lists, [run.value_bounds for run in runs], job.heap) if lists else None
     partitions, size = len(rows.totals) - 1, int((values or rows).totals[-1])
-    wanted = max(min(size // _ROWS_FOR_A_TASK, 2 * job.run.workers), size // _ROWS_IN_CACHE)
+    wanted = max(min(size // _ROWS_FOR_A_TASK, 2 * job.workers), size // _ROWS_IN_CACHE)
     tasks = min(max(wanted, 1), partitions)
     bounds = [partitions * task // tasks for task in range(tasks + 1)]
-    output = _Output(size if job.layout.fold else 0, job.layout.width)
+    output = _Output(
+        job.heap.allocate_result((size if job.layout.fold else 0, job.layout.width), np.int64)
+    )
     return [_Share(output, rows, values, first, last) for first, last in pairwise(bounds)]
 
 
-def join_share(job: Job, share: _Share) -> PairRun:
-    with job.folding():
-        return merge_share(job, share)
-
-
 def merge_share(job: Job, share: _Share) -> PairRun:
-    rows = share.rows.take(share.first, share.last)
-    if job.layout.fold:
-        table = _table_for(job, job.layout, len(rows))
+    layout, heap, rows = job.layout, job.heap, share.rows.take(share.first, share.last)
+    if share.values is not None:
+        return joined_lists(layout, rows, share.values.take(share.first, share.last), heap)
+    keys = min(len(rows), _MOST_EXPECTED_KEYS)
+    table = Table(layout if layout.fold else layout.counting, heap.allocate, keys, 3 * keys + 2)
+    if not layout.fold:
+        return listed(layout, rows, *tallied(layout, rows, table, heap), heap, partitions=1)
+    with job.folding():
         table.fold(rows, None)
-        return PairRun(share.output.keep(table.filled))
-    table = _table_for(job, job.layout.counting, len(rows))
-    if share.values is None:
-        return listed(job, rows, *tallied(job, rows, table), partitions=1)
-    return joined_lists(job, rows, share.values.take(share.first, share.last), table)
-
-
-def _table_for(job: Job, layout: Layout, rows: int) -> Table:
-    keys = min(rows, _MOST_EXPECTED_KEYS)
-    return Table(layout, job.heap.allocate, keys, slots=3 * keys + 2)
+    return PairRun(share.output.keep(table.filled))

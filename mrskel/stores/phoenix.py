@@ -43,7 +43,7 @@ class HashArray(Struct):
         self.job, self.lists = job, lists
         self.buckets = job.heap.allocate((buckets, 2), np.int32)
         self.buckets.fill(0)
-        self.combiners = job.new_rows(256, lists.combiners.width)
+        self.combiners = job.new_rows(64, lists.combiners.width)
 
     def reserve(self, more: int) -> None:
         filled = self.combiners[: self.used]
@@ -114,7 +114,7 @@ class PhoenixStore(StagedStore):
 
     def split_columns(self, matrix: list[HashArray]) -> list[list[tuple[Array, Array]]]:
         """For each task, the same stretch of buckets from every row, with that row's combiners."""
-        tasks = min(self.buckets, 2 * self.job.run.workers) if matrix else 0
+        tasks = min(self.buckets, 2 * self.job.workers) if matrix else 0
         bounds = [self.buckets * task // max(tasks, 1) for task in range(tasks + 1)]
         return [
             [(row.buckets[bounds[task] : bounds[task + 1]], row.combiners) for row in matrix]
@@ -123,7 +123,8 @@ class PhoenixStore(StagedStore):
 
     def join_columns(self, columns: list[tuple[Array, Array]]) -> Array:
         """Merge neighbouring rows until one is left, which keeps each list in input order."""
-        nothing = np.zeros_like(columns[0][0]), columns[0][1]
+        nothing = self.job.heap.allocate(columns[0][0].shape, np.int32), columns[0][1]
+        nothing[0].fill(0)
         while True:
             rows = [*columns, nothing]
             columns = [self._merge_rows(*rows[i], *rows[i + 1]) for i in range(0, len(columns), 2)]

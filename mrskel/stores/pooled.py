@@ -3,10 +3,14 @@
 emit --> pool --references--> If( all distinct,  each pair is a group,  the store ) --> keys
 """
 
+import copy
 from dataclasses import replace
+from functools import partial
+from weakref import WeakSet
 
-from mrskel.memory import PairRun
+from mrskel.memory import Heap, PairRun
 from mrskel.memory.key_pool import KeyPool
+from mrskel.memory.lists import as_lists
 from mrskel.memory.shared_table import Visitor
 from mrskel.native import kernel
 from mrskel.native.pairs import key_at, value_at
@@ -20,22 +24,31 @@ _LANES_PER_VISIT = 2**14
 class PooledStore(Store):
     def __init__(self, job: Job, scheme: type[Store]) -> None:
         super().__init__(job)
-        self.pool = KeyPool(job.layout.key_lanes, job.heap)
         self.inner = scheme(replace(job, layout=replace(job.layout, key_lanes=1), key_range=None))
+        self.inner_sinks: WeakSet[Sink] = WeakSet()
+        evacuate = partial(_store_all_pairs, self.inner_sinks, job.heap)
+        self.pool = KeyPool(job.layout.key_lanes, job.heap, evacuate)
 
     def sink(self) -> Sink:
-        return _PoolingSink(self.job, Visitor(self.pool.table), self.inner.sink())
+        inner, visitor = self.inner.sink(), Visitor(self.pool)
+        with visitor:
+            self.inner_sinks.add(inner)
+        return _PoolingSink(self.job, visitor, inner)
 
     def skeleton(self) -> Skeleton:
-        self.job.run.count("pooled_keys", len(self.pool))
-        grouping = self.inner.skeleton()
-        # Only a staged store still has every pair. The others have stored them by now.
-        if isinstance(self.inner, StagedStore) and self.job.run.options.bypass is not False:
+        self.job.run.peak("pooled_keys", self.pool.count)
+        grouping = copy.copy(self.inner).skeleton()
+        # Only a staged store still has every pair, and only until the first collection.
+        has_all_pairs = isinstance(self.inner, StagedStore) and not self.job.heap.is_collecting
+        if has_all_pairs and self.job.run.options.bypass is not False:
             grouping = If(self.are_all_distinct, Phase("bypass", self.as_groups), grouping)
-        return Pipe(grouping, Phase("partition", Map(list, self.pool.with_keys, list)))
+        return Pipe(grouping, Phase("partition", Map(list, self.with_keys, list)))
+
+    def with_keys(self, run: PairRun) -> PairRun:
+        return self.pool.with_keys(run)
 
     def are_all_distinct(self, runs: list[PairRun]) -> bool:
-        distinct = len(self.pool) == sum(len(run.rows) for run in runs)
+        distinct = self.pool.count == sum(len(run.rows) for run in runs)
         self.job.run.choices["bypass"] = "taken" if distinct else "not taken, as keys repeat"
         return distinct
 
@@ -43,14 +56,15 @@ class PooledStore(Store):
         """Each pair as a fold, or a list, of one value. A reducer will still be called on it."""
         if self.job.layout.fold:
             return runs
-        groups = []
-        while runs:
-            pairs = runs.pop().rows
-            rows = self.job.new_rows(len(pairs), 2)
-            values = self.job.new_rows(len(pairs), pairs.shape[1] - 1)
-            rows[:, 0], rows[:, 1], values[:] = pairs[:, 0], 1, pairs[:, 1:]
-            groups.append(PairRun(rows, values))
-        return groups
+        return [as_lists(self.inner.job.layout, run.rows, self.job.heap) for run in runs]
+
+
+def _store_all_pairs(sinks: WeakSet[Sink], heap: Heap) -> None:
+    """Leave no reference to the pool. Nobody is visiting it, so these sinks are all at rest."""
+    for sink in list(sinks):
+        sink.end_chunk()
+        sink.hand_over(*sink.export())
+    heap.collect_young()
 
 
 class _PoolingSink(Sink):
@@ -60,13 +74,17 @@ class _PoolingSink(Sink):
     def __init__(self, job: Job, visitor: Visitor, inner: Sink) -> None:
         self.visitor, self.inner = visitor, inner
         super().__init__(job)
+        self.outbox = inner.outbox
 
     def open(self) -> None:
-        self.buffer = self.job.new_rows(max(1, _LANES_PER_VISIT // self.layout.width))
+        self.buffer = self.job.new_rows(
+            self.job.rows_for_a_block(_LANES_PER_VISIT // self.layout.width)
+        )
 
     def fit_arrays(self, length: int) -> None:
         super().fit_arrays(length)
-        self.inner.fit_arrays(length)
+        with self.visitor:
+            self.inner.fit_arrays(length)
 
     def drain(self) -> None:
         self.inner.pairs += self.used
@@ -80,8 +98,10 @@ class _PoolingSink(Sink):
             reference, _ = self.visitor.row_of(key_at(self.layout, self.buffer, i), ())
             self.inner.put((reference,), value_at(self.layout, self.buffer, i))
 
-    def end_chunk(self) -> list[PairRun]:
-        return super().end_chunk() + self.inner.end_chunk()
+    def end_chunk(self) -> None:
+        super().end_chunk()
+        with self.visitor:
+            self.inner.end_chunk()
 
     def export(self) -> list[PairRun]:
         return self.inner.export()

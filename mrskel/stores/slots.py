@@ -13,6 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from mrskel.memory import PairRun
+from mrskel.memory.batches import Outbox
+from mrskel.memory.runs import PARTITIONS, partition
 from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
 from mrskel.native.bits import usually
 from mrskel.native.pairs import (
@@ -43,11 +46,13 @@ class SlotTable(Struct):
     count: int
     roomy_count: int  # with more keys than this, a larger table would be quicker
 
-    def __init__(self, job: Job, slots: int | None) -> None:
-        self.job, self.pairs = job, job.layout
-        self.layout = replace(
-            job.layout, padding=int(job.layout.width == 3 and not job.layout.is_array)
-        )
+    def __init__(self, job: Job, slots: int | None, outbox: Outbox) -> None:
+        """When the heap lets it grow no further, the table empties itself into `outbox`."""
+        self.job, self.pairs, self.outbox = job, job.layout, outbox
+        is_padded = job.layout.width == 3 and not job.layout.is_array
+        self.layout = replace(job.layout, padding=int(is_padded))
+        most = int(min(job.sink_bytes / (8 * self.layout.stride), 2**40))
+        self.most_slots = 1 << max(2, most.bit_length() - 1)
         self._resize(slots or _FIRST_SLOTS // max(1, self.layout.stride // _WIDE))
 
     @inline
@@ -87,23 +92,31 @@ class SlotTable(Struct):
     @inline
     def grow_if_it_pays(self, pairs_so_far: int) -> None:
         """Clearing and scanning a large table would cost a short job more than it saves."""
-        if self.count > self.roomy_count and pairs_so_far > _PAIRS_TO_PAY_FOR_A_SLOT * len(
-            self.slots
-        ):
+        has_paid = pairs_so_far > _PAIRS_TO_PAY_FOR_A_SLOT * len(self.slots)
+        if has_paid and self.count > self.roomy_count:
             self.grow()
 
-    def filled(self) -> Array:
-        """The table's pairs, without gaps."""
-        pairs = self.job.new_rows(self.count + 1)
-        self._copy_out(pairs)
-        return pairs[:-1]
+    def emptied(self) -> PairRun:
+        """Take out all pairs, as a partitioned run."""
+        pairs = self._filled()
+        self._resize(0)
+        return partition(self.pairs, pairs, PARTITIONS, self.job.heap)
 
     def grow(self) -> None:
         """Small tables grow fourfold, since each step must move every key."""
-        pairs, slots = self.filled(), len(self.slots)
-        is_small = self._spareness(2 * slots) > _SPARENESS[-1][1]
+        slots = len(self.slots)
+        if slots == self.most_slots:
+            self.outbox.add(self.emptied())
+            self._resize(slots)
+            return
+        pairs, is_small = self._filled(), self._spareness(2 * slots) > _SPARENESS[-1][1]
         self._resize(slots * (4 if is_small else 2))
         self.fold(pairs)
+
+    def _filled(self) -> Array:
+        pairs = self.job.new_rows(self.count + 1)
+        self._copy_out(pairs)
+        return pairs[:-1]
 
     def _spareness(self, slots: int) -> int:
         weight = slots * max(1, self.layout.stride // _WIDE)
@@ -111,10 +124,11 @@ class SlotTable(Struct):
 
     def _resize(self, least: int) -> None:
         self.slots = self.job.new_rows(0)  # the old ones are freed first
-        self.slots = self.job.new_rows(1 << max(2, (least - 1).bit_length()), self.layout.stride)
+        slots = min(1 << max(2, (least - 1).bit_length()), self.most_slots)
+        self.slots = self.job.new_rows(slots, self.layout.stride)
         self.slots.view(np.uint8).fill(0)
-        self.mask, self.count = len(self.slots) - 1, 0
-        self.roomy_count = len(self.slots) // self._spareness(len(self.slots))
+        self.mask, self.count = slots - 1, 0
+        self.roomy_count = slots // (self._spareness(slots) if slots < self.most_slots else 1)
         self._place_decoy()
 
     @kernel

@@ -18,6 +18,7 @@ from typing import TypeAlias
 import numpy as np
 
 from mrskel.memory import PairRun
+from mrskel.memory.lists import list_starts
 from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
 from mrskel.native.bits import scratch
 from mrskel.native.hints import prefetch
@@ -121,7 +122,7 @@ class StagedStore(Store):
     def stretches(self, runs: list[PairRun], count: int | None = None) -> list[Stretch]:
         """The pairs in equal shares, one for each worker."""
         ends = np.cumsum([0, *(len(run.rows) for run in runs)]).tolist()
-        total, count = ends[-1], count or self.job.run.workers
+        total, count = ends[-1], count or self.job.workers
         self.lists = ValueLists(self.job, total)
         blocks = [(run.rows, *span) for run, span in zip(runs, pairwise(ends), strict=True)]
         runs.clear()  # each block is freed as soon as it is stored
@@ -133,10 +134,10 @@ class StagedStore(Store):
 
     def partition(self, groups: list[Array]) -> list[Array]:
         """Shares of the combiners with about equally many values, a few for each worker."""
-        size = max(_VALUES_FOR_A_TASK, len(self.lists.links) // (4 * self.job.run.workers))
+        size = max(_VALUES_FOR_A_TASK, len(self.lists.links) // (4 * self.job.workers))
         shares = []
         for combiners in filter(len, groups):
-            ends = np.cumsum(combiners[:, -1])
+            ends = list_starts(combiners, self.job.heap.allocate)[1:]
             cuts = np.unique(np.searchsorted(ends, np.arange(size, ends[-1], size), side="right"))
             shares += np.split(combiners, cuts)
         return shares
@@ -147,7 +148,7 @@ class StagedStore(Store):
         numbers = job.heap.allocate(int(counts.sum()), np.int64)
         self.lists.walk(combiners, numbers)
         if not self.keeps_order and not job.layout.fold:
-            _sort_each_list(numbers, counts)
+            _sort_each_list(numbers, combiners)
         values = job.new_rows(len(numbers), job.layout.value_lanes)
         np.take(self.lists.values, numbers, axis=0, out=values, mode="clip")
         rows = job.new_rows(len(combiners), job.layout.counting.width)
@@ -160,8 +161,17 @@ def _between(blocks: list[tuple[Array, int, int]], first: int, last: int) -> lis
     return [rows[max(first - start, 0) : last - start] for rows, start, _ in overlapping]
 
 
-def _sort_each_list(numbers: Array, counts: Array) -> None:
+def _sort_each_list(numbers: Array, combiners: Array) -> None:
     """One sort serves all lists, with each list's own number in the upper half."""
-    numbers |= np.repeat(np.arange(len(counts)) << 32, counts)
+    _mark_lists(numbers, combiners)
     numbers.sort()
     numbers &= MAX_PAIRS
+
+
+@kernel
+def _mark_lists(numbers: Array, combiners: Array) -> None:
+    start = 0
+    for row in range(len(combiners)):
+        for at in range(start, start + combiners[row, -1]):
+            numbers[at] |= row << 32
+        start += combiners[row, -1]

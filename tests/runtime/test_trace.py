@@ -63,7 +63,8 @@ def test_counters_and_choices_come_from_the_run():
 
     trace = Chooser().trace(-3)
     assert trace.choices == {"store": "hash"}
-    assert trace.counters == {"pairs": 0, "distinct_keys": 0, "peak_bytes": 0, "probes": 3}
+    always = "pairs distinct_keys peak_bytes minor_collections major_collections spilled_bytes"
+    assert trace.counters == dict.fromkeys(always.split(), 0) | {"probes": 3}
 
 
 @pytest.mark.parametrize("backend", ["sequential", "threads"])

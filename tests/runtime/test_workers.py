@@ -80,7 +80,7 @@ def test_counters_and_shared_values_are_safe_across_workers():
         return run.shared("key", object)
 
     assert len(Map(range, part, set).run(2000, workers=4)) == 1
-    assert run.counters == {"pairs": 4000, "distinct_keys": 0, "peak_bytes": 1999}
+    assert {k: n for k, n in run.counters.items() if n} == {"pairs": 4000, "peak_bytes": 1999}
 
 
 def test_a_refused_thread_fails_the_run(monkeypatch):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import mrskel as ms
-from mrskel.stores import partitioned
 
 
 @ms.jit
@@ -109,28 +108,6 @@ def test_auto_changes_to_partitions_only_for_very_many_keys(workers):
         trace = SUM.trace(ones_for(keys), workers=workers)
         assert trace.choices["store"] == store
         assert_counts(trace.result, keys)
-
-
-def test_partitions_that_pile_up_are_folded_early(monkeypatch):
-    monkeypatch.setattr(partitioned, "_MOST_UNFOLDED_BYTES", 2**21)
-    keys = np.arange(2**21) % 5000
-    trace = SUM.trace(ones_for(keys), store="partitioned", workers=1)
-    assert trace.counters["early_folds"] > 1
-    assert trace.counters["peak_bytes"] < keys.nbytes  # half of what the pairs take
-    assert_counts(trace.result, keys)
-
-
-def test_an_early_fold_can_spell_long_words(monkeypatch):
-    @ms.jit
-    def first_word(text, emit):
-        for word in ms.words(text):
-            emit(len(word), word)
-
-    monkeypatch.setattr(partitioned, "_MOST_UNFOLDED_BYTES", 1)
-    text = "".join(f"{'x' * 20}{number}\n" for number in range(999, 99, -1))
-    trace = ms.MapReduce(first_word, "min").trace(text, store="partitioned", chunks=4)
-    assert trace.counters["early_folds"] > 0
-    assert dict(trace.result) == {23: "x" * 20 + "100"}
 
 
 def test_the_pool_shrinks_staged_pairs_with_wide_keys():

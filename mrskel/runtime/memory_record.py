@@ -1,0 +1,78 @@
+"""What a run's intermediate data took over time, and what was done to reclaim it."""
+
+import threading
+from time import perf_counter
+from typing import NamedTuple
+
+SPACES = ("young", "old", "working")
+_MOST_SAMPLES = 4096
+
+
+class MemorySample(NamedTuple):
+    """The bytes in use in each space, from `time` (seconds since the run began) on.
+
+    >>> MemorySample(time=0.1, young=300, old=200, working=0).total
+    500
+    """
+
+    time: float
+    young: int
+    old: int
+    working: int
+
+    @property
+    def total(self) -> int:
+        return self.young + self.old + self.working
+
+
+class Collection(NamedTuple):
+    """A pause of `kind` "minor", "major" or "spill", with the bytes in use before and after.
+
+    >>> Collection("minor", start=0.1, seconds=0.02, before=900, after=300).seconds
+    0.02
+    """
+
+    kind: str
+    start: float
+    seconds: float
+    before: int
+    after: int
+
+
+class MemoryRecord:
+    """One for each run. All its MapReduces report here."""
+
+    def __init__(self) -> None:
+        self.origin = perf_counter()
+        self.in_use = dict.fromkeys(SPACES, 0)
+        self.total = self.peak = 0
+        self.limit: float | None = None  # known once a compiled MapReduce has started
+        self.samples: list[MemorySample] = []
+        self.collections: list[Collection] = []
+        self._lock = threading.RLock()  # a block may be freed while we hold it
+
+    def now(self) -> float:
+        return perf_counter() - self.origin
+
+    def change(self, space: str, size: int) -> None:
+        with self._lock:
+            self.in_use[space] += size
+            self.total += size
+            self.peak = max(self.peak, self.total)
+            self.samples.append(MemorySample(self.now(), *self.in_use.values()))
+            if len(self.samples) > _MOST_SAMPLES:
+                self.samples = _thinned(self.samples)
+
+
+def _thinned(samples: list[MemorySample]) -> list[MemorySample]:
+    """The lowest and highest sample in each of many equal stretches of time, so peaks survive."""
+    stretches: dict[int, list[MemorySample]] = {}
+    for sample in samples:
+        number = int(sample.time / samples[-1].time * (_MOST_SAMPLES // 4))
+        stretches.setdefault(number, []).append(sample)
+    extremes = (pick(each, key=_total) for each in stretches.values() for pick in (min, max))
+    return sorted({*extremes, samples[-1]})
+
+
+def _total(sample: MemorySample) -> int:
+    return sample.total
