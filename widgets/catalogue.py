@@ -37,6 +37,10 @@ def five_times_the_novels() -> Text:
     return Text(datasets.novels().documents * 5)
 
 
+def two_rounds_of_kmeans(grain: str) -> Skeleton:
+    return apps.kmeans(100, generate.points(100, spread=3), max_iter=2, tol=0, grain=grain)
+
+
 APPLICATIONS = (
     Application(
         "Word count",
@@ -54,44 +58,44 @@ APPLICATIONS = (
     Application(
         "Inverted index",
         apps.inverted_index,
-        lambda: generate.documents(1000, words=2000, distinct=30_000),
-        "1,000 made-up documents: 2 million words, of which 30,000 differ",
+        lambda: generate.documents(100, words=15_000, distinct=5000),
+        "100 made-up documents: 1.5 million words, of which 5,000 differ",
     ),
     Application(
         "k-means",
-        lambda: apps.kmeans(16, generate.points(16, 3), max_iter=4, tol=0, grain="point"),
-        lambda: generate.points(250_000, dimensions=3, clusters=16, spread=3),
-        "4 rounds on 250,000 points with 16 centres: a pair for each point in each round",
+        lambda: two_rounds_of_kmeans("point"),
+        lambda: generate.points(10**6, spread=3),
+        "2 rounds on a million points with 100 centres: a pair for each point in each round",
         has_key_range=True,
         grain="point",
     ),
     Application(
         "k-means",
-        lambda: apps.kmeans(100, generate.points(100, 3, spread=3), max_iter=4, tol=0),
-        lambda: generate.points(2 * 10**6, dimensions=3, clusters=16, spread=3),
-        "4 rounds on 2 million points with 100 centres: so few pairs that the store hardly matters",
+        lambda: two_rounds_of_kmeans("block"),
+        lambda: generate.points(10**6, spread=3),
+        "2 rounds on a million points with 100 centres: so few pairs that the store hardly matters",
         has_key_range=True,
         grain="block",
     ),
     Application(
         "Matrix product",
         lambda: apps.matmul(grain="cell"),
-        lambda: generate.matrices(400, 32, 400),
-        "400 × 32 by 32 × 400: a pair for each of 160,000 cells, and no key twice",
+        lambda: generate.matrices(400, 256, 400),
+        "400 × 256 by 256 × 400: a pair for each of 160,000 cells, and no key twice",
         grain="cell",
     ),
     Application(
         "Matrix product",
         apps.matmul,
-        lambda: generate.matrices(1500, dtype=float),
-        "1500 × 1500 floats, each band written in place: no pairs, so the store does not matter",
+        lambda: generate.matrices(1200, dtype=float),
+        "1200 × 1200 floats, each band written in place: no pairs, so the store does not matter",
         grain="block",
     ),
     Application(
         "Linear regression",
         apps.linear_regression,
-        lambda: generate.samples(6 * 10**6),
-        "6 million samples of x and y: three pairs for each block",
+        lambda: generate.samples(3 * 10**6),
+        "3 million samples of x and y: three pairs for each block",
     ),
     Application(
         "String match",
