@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import math
 from collections.abc import Callable, Generator
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -14,7 +15,7 @@ import mrskel as ms
 Array: TypeAlias = NDArray[Any]
 
 # Counted in multiply-adds. A block should be worth a task, and soon over if the run is cancelled.
-_LITTLE_WORK, _MUCH_WORK, _ENOUGH_BLOCKS = 2**27, 2**30, 64
+_LITTLE_WORK, _MUCH_WORK = 2**24, 2**30
 
 
 def as_table(x: Any, name: str) -> Array:
@@ -56,7 +57,8 @@ def checked_grain(grain: str, fine: str) -> str:
 def blocks(rows: int, work_per_row: int, least_rows: int = 1) -> list[slice]:
     """Cuts that depend on the input alone, so that sums round alike on any number of workers."""
     work = rows * work_per_row
-    count = max(1, min(work // _LITTLE_WORK, _ENOUGH_BLOCKS), work // _MUCH_WORK)
+    balanced = math.isqrt(work // _LITTLE_WORK)  # more work earns both more and larger blocks
+    count = max(1, balanced, work // _MUCH_WORK)
     power_of_two = 1 << (count.bit_length() - 1)  # shared evenly by most counts of cores
     return slices(rows, min(power_of_two, rows // least_rows))
 

@@ -121,7 +121,8 @@ def next_round(last: Round, result: ms.Result, tol: float) -> Round:
     centers = means(refilled(totals, last)).astype(last.points.dtype)
     moved = np.square(centers - last.centers, dtype=float).sum()
     members = np.delete(totals, -2, axis=1).tobytes()
-    has_settled = members == last.members or moved <= tol * mean_variance(totals, last.centers)
+    negligible = tol * mean_variance(totals, last.centers) if tol else 0
+    has_settled = members == last.members or moved <= negligible
     return Round(last.points, centers, members, last.number + 1, has_settled)
 
 

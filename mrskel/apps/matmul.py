@@ -67,12 +67,13 @@ class InBands(ms.Skeleton):
 
     def plan(self, x: tuple[Array, Array], run: Any) -> Generator[Any, Any, Array]:
         a, b = x
-        product, work = np.zeros((len(a), b.shape[1]), a.dtype), len(a) * b.size
+        product, work = np.empty((len(a), b.shape[1]), a.dtype), len(a) * b.size
+        if work == 0:
+            return np.zeros_like(product)
         turns = 1 + min(work // _MUCH_WORK, len(a) // _LEAST_ROWS) // run.workers
         count = run.options.chunks or min(turns * run.workers, work // _LITTLE_WORK)
-        if work:
-            bands = [(a[rows], b, product[rows]) for rows in slices(len(a), count)]
-            yield from self.body.plan(bands, run)
+        bands = [(a[rows], b, product[rows]) for rows in slices(len(a), count)]
+        yield from self.body.plan(bands, run)
         return product
 
 

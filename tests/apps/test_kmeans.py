@@ -12,7 +12,7 @@ START = POINTS[:7]
 @pytest.fixture(autouse=True)
 def many_blocks(monkeypatch):
     """Cut small inputs as large ones are cut."""
-    monkeypatch.setattr(common, "_LITTLE_WORK", 2**16)
+    monkeypatch.setattr(common, "_LITTLE_WORK", 2**13)
 
 
 @pytest.fixture(params=["block", "point"])

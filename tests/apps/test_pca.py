@@ -10,7 +10,7 @@ POINTS = ms.generate.points(5003, dimensions=6)
 
 @pytest.fixture(autouse=True)
 def many_blocks(monkeypatch):
-    monkeypatch.setattr(common, "_LITTLE_WORK", 2**17)
+    monkeypatch.setattr(common, "_LITTLE_WORK", 2**14)
 
 
 def assert_as_scikit_learn(found, points):
