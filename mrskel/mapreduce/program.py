@@ -4,6 +4,7 @@ import inspect
 import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any, TypeAlias
 
 from mrskel.inputs.cutting import Arguments, as_chunk, cut
@@ -106,6 +107,9 @@ def _check_arity(function: Callable[..., Any], count: int, form: str) -> None:
 
 
 def _accepts(function: Callable[..., Any], count: int) -> bool:
+    code = getattr(getattr(function, "plain", function), "__code__", None)
+    if isinstance(function, Jit | FunctionType) and code and code.co_argcount == count:
+        return True  # the usual case, without the cost of a signature
     try:
         signature = inspect.signature(function)
     except ValueError:  # some built-in functions have none

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SCANS = 32  # after this many look-ups, building a dict is the cheaper way
 _SHOWN = 8
+_SAMPLED = 2048
 
 
 class Result(Mapping[Any, Any]):
@@ -71,12 +72,9 @@ class Result(Mapping[Any, Any]):
         n, numbers = checked_integer("n", n, least=0), self._values.numbers()
         if numbers is None:
             return sorted(self.items(), key=_size_of_value, reverse=True)[:n]
-        falling = -numbers if numbers.dtype.kind == "f" else ~numbers  # NaN still sorts last
-        rows = np.arange(len(self))
-        if 0 < n < len(self):
-            rows = np.flatnonzero(~(falling > np.partition(falling, n - 1)[n - 1]))
+        rows = _contenders(numbers, n)
         rows = rows[self._keys.order(rows)]
-        return self._pairs(rows[np.argsort(falling[rows], kind="stable")[:n]])
+        return self._pairs(rows[np.argsort(_falling(numbers[rows]), kind="stable")[:n]])
 
     def columns(self) -> tuple[Array, ...]:
         """The keys, then the values, as arrays in key order. Tuples take one for each part.
@@ -144,6 +142,24 @@ class Result(Mapping[Any, Any]):
         objects = column.objects(self._order)
         is_mixed = len(set(map(type, objects))) > 1  # pandas would round integers beside floats
         return np.fromiter(objects, object, len(objects)) if is_mixed else objects
+
+
+def _contenders(numbers: Array, n: int) -> Array:
+    """The rows of the `n` largest numbers and their ties. A sample rules out most rows."""
+    if not 0 < n < len(numbers):
+        return np.arange(len(numbers) if n else 0)
+    sample = numbers[:: max(1, len(numbers) // max(n, _SAMPLED))]
+    rows = np.flatnonzero(~(numbers < _nth_largest(sample, n)))
+    return rows[~(numbers[rows] < _nth_largest(numbers[rows], n))]  # type: ignore[no-any-return]
+
+
+def _nth_largest(numbers: Array, n: int) -> Any:
+    return numbers[np.argpartition(_falling(numbers), n - 1)[n - 1]]
+
+
+def _falling(numbers: Array) -> Array:
+    """Numbers that sort the other way. NaN still sorts last."""
+    return -numbers if numbers.dtype.kind == "f" else ~numbers
 
 
 def _size_of_value(pair: tuple[Any, Any]) -> tuple[bool, Any]:

@@ -12,12 +12,14 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from mrskel.memory import pages
 from mrskel.native import Array
+from mrskel.native.structs import address_of
 from mrskel.runtime.memory_record import SPACES, MemoryRecord
 from mrskel.runtime.sizes import as_heap_option
 
@@ -72,17 +74,16 @@ class Heap:
             self._charge_a_mapper(space, size)
         else:
             self.charge(space, size)
-        if size < pages.LEAST_BYTES:
-            large, block, alignment = None, np.empty(size + 2 * _CACHE_LINE, np.uint8), _CACHE_LINE
-        else:
-            large = pages.take(size, most_spare=self.limit - self.bytes_in_use)
-            block, alignment = np.frombuffer(large, np.uint8), pages.alignment(size)
-        weakref.finalize(block, self._free, space, size, large).atexit = False
-        return np.ndarray(shape, dtype, block, -block.ctypes.data % alignment)
+        return _aligned(
+            shape, dtype, size, self.limit - self.bytes_in_use, partial(self.charge, space, -size)
+        )
 
-    def allocate_result(self, shape: int | tuple[int, ...], dtype: Any) -> Array:
+    def allocate_result(self, shape: tuple[int, ...], dtype: Any) -> Array:
         """Room for a store's output. Unless it will be promoted it is the result, and is free."""
-        return self.allocate(shape, dtype) if self.is_collecting else np.empty(shape, dtype)
+        if self.is_collecting:
+            return self.allocate(shape, dtype)
+        size = np.dtype(dtype).itemsize * math.prod(shape)
+        return _aligned(shape, dtype, size, self.limit - self.bytes_in_use, lambda: None)
 
     def charge(self, space: str, size: int) -> None:
         """Count `size` more bytes, or fewer, or raise `HeapFullError`."""
@@ -129,7 +130,25 @@ class Heap:
                 is_young_full = False  # what a minor collection leaves, mappers are still using
             self.charge(space, size)
 
-    def _free(self, space: str, size: int, large: Any) -> None:
-        self.charge(space, -size)
-        if large is not None:
-            pages.give_back(large)
+
+_watched: dict[int, tuple[weakref.ref[Array], Callable[[], None], Any]] = {}
+
+
+def _aligned(
+    shape: Any, dtype: Any, size: int, most_spare: float, on_free: Callable[[], None]
+) -> Array:
+    if size < pages.LEAST_BYTES:
+        large, block, alignment = None, np.empty(size + 2 * _CACHE_LINE, np.uint8), _CACHE_LINE
+    else:
+        large = pages.take(size, most_spare)
+        block, alignment = np.frombuffer(large, np.uint8), pages.alignment(size)
+    watch = weakref.ref(block, _free)  # several times quicker than `weakref.finalize`
+    _watched[id(watch)] = watch, on_free, large
+    return np.ndarray(shape, dtype, block, -address_of(block) % alignment)
+
+
+def _free(watch: weakref.ref[Array]) -> None:
+    _, on_free, large = _watched.pop(id(watch))
+    on_free()
+    if large is not None:
+        pages.give_back(large)

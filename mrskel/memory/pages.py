@@ -26,12 +26,12 @@ def take(size: int, most_spare: float) -> mmap.mmap:
     """
     length = size + alignment(size)
     with _lock:
-        fitting = [each for each in reversed(_spare) if length <= len(each) <= length + size // 4]
+        fitting = [each for each in reversed(_spare) if length <= len(each) <= length + size // 3]
         if fitting:
             _spare.remove(best := min(fitting, key=len))
             return best
         trim(most_spare)
-    return fresh(length)
+    return fresh(length + size // 8)  # so that it also suits a slightly larger need
 
 
 def fresh(length: int) -> mmap.mmap:

@@ -186,6 +186,20 @@ def set_value(_: Any, layout: Any, rows: Any, i: Any, value: Any) -> Any:
 
 
 @intrinsic
+def swap_rows(_: Any, layout: Any, rows: Any, i: Any, j: Any) -> Any:
+    """Exchange `rows[i]` and `rows[j]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        a, b = (_Row(context, builder, signature, (*args[:2], each)) for each in args[2:])
+        with cgutils.for_range(builder, builder.add(I64(layout.key_lanes), a.value_lanes)) as loop:
+            places = [builder.gep(row.key, [loop.index]) for row in (a, b)]
+            for lane, place in zip(list(map(builder.load, places)), places[::-1], strict=True):
+                builder.store(lane, place)
+
+    return types.void(layout, rows, types.int64, types.int64), generate
+
+
+@intrinsic
 def fold_value(_: Any, layout: Any, rows: Any, i: Any, value: Any) -> Any:
     """Fold `value` into the value of `rows[i]`."""
 

@@ -37,10 +37,13 @@ class HashStore(Store):
 
 class FoldingSink(Sink):
     table: SlotTable
+    chunks_done: int
+    chunks_expected: int
 
     def open(self) -> None:
         self.buffer = self.job.new_rows(self.job.rows_for_a_block(_BATCH))
         self.table = SlotTable(self.job, self.job.run.options.buckets, self.outbox)
+        self.chunks_expected = max(1, self.job.chunks // self.job.workers)
 
     @inline
     def put(self, key: Lanes, value: Lanes) -> None:
@@ -58,10 +61,14 @@ class FoldingSink(Sink):
     @inline
     def fold_buffer(self) -> None:
         self.table.fold(self.buffer[: self.used])
-        self.table.grow_if_it_pays(self.pairs)
+        self.table.grow_if_it_pays(self.pairs * self.chunks_expected // (self.chunks_done + 1))
         self.used = 0
 
     drain = fold_buffer
+
+    def end_chunk(self) -> None:
+        super().end_chunk()
+        self.chunks_done = min(self.chunks_done + 1, self.chunks_expected - 1)
 
     def export(self) -> list[PairRun]:
         return [self.table.emptied()]

@@ -27,13 +27,13 @@ class _Output:
     """One array that all tasks add their folded rows to. What is never written takes no memory."""
 
     def __init__(self, room: Array) -> None:
-        self.free, self.lock = room, threading.Lock()
+        self.room, self.filled, self.lock = room, room[:0], threading.Lock()
 
-    def keep(self, rows: Array) -> Array:
+    def add(self, rows: Array) -> None:
         with self.lock:
-            kept, self.free = self.free[: len(rows)], self.free[len(rows) :]
-        kept[:] = rows
-        return kept
+            start = len(self.filled)
+            self.filled = self.room[: start + len(rows)]
+        self.room[start : start + len(rows)] = rows
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,13 @@ class _Share:
 
 def merging(job: Job) -> Skeleton:
     """The skeleton from runs with equally many partitions to runs with no key twice."""
-    return Phase("join", Map(partial(split_partitions, job), partial(merge_share, job), list))
+    return Phase("join", Map(partial(split_partitions, job), partial(merge_share, job), _rejoined))
+
+
+def _rejoined(parts: list[PairRun | _Output]) -> list[PairRun]:
+    """All folded rows are in one array, and as one run they need never be copied again."""
+    runs = [each for each in parts if isinstance(each, PairRun)]
+    return [PairRun(parts[0].filled)] if parts and isinstance(parts[0], _Output) else runs
 
 
 def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
@@ -66,7 +72,7 @@ def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
     return [_Share(output, rows, values, first, last) for first, last in pairwise(bounds)]
 
 
-def merge_share(job: Job, share: _Share) -> PairRun:
+def merge_share(job: Job, share: _Share) -> PairRun | _Output:
     layout, heap, rows = job.layout, job.heap, share.rows.take(share.first, share.last)
     if share.values is not None:
         return joined_lists(layout, rows, share.values.take(share.first, share.last), heap)
@@ -76,4 +82,5 @@ def merge_share(job: Job, share: _Share) -> PairRun:
         return listed(layout, rows, *tallied(layout, rows, table, heap), heap, partitions=1)
     with job.folding():
         table.fold(rows, None)
-    return PairRun(share.output.keep(table.filled))
+    share.output.add(table.filled)
+    return share.output

@@ -26,16 +26,16 @@ from mrskel.native.pairs import (
     key_at,
     set_key,
     set_value,
+    swap_rows,
     value_at,
 )
 from mrskel.stores.contract import Job
 
 # A key outside its first slot costs a wrong guess of the branch predictor, so a table is kept
-# as empty as the caches allow: (while it has fewer slots than this, so many for each key).
-_SPARENESS = ((2**15, 32), (2**19, 8), (2**63, 2))
-_WIDE = 4  # lanes; a wider row counts as several slots
-_PAIRS_TO_PAY_FOR_A_SLOT = 4
-_FIRST_SLOTS = 2**11
+# as empty as the caches allow. It grows through these sizes in bytes, each with so many slots
+# for a key. After the last it doubles whenever it is half full.
+_SIZES = {2**15: 32, 2**17: 32, 2**19: 32, 2**22: 8, 2**24: 2}
+_PAIRS_TO_PAY_FOR_A_SLOT = 8
 
 
 class SlotTable(Struct):
@@ -51,9 +51,10 @@ class SlotTable(Struct):
         self.job, self.pairs, self.outbox = job, job.layout, outbox
         is_padded = job.layout.width == 3 and not job.layout.is_array
         self.layout = replace(job.layout, padding=int(is_padded))
-        most = int(min(job.sink_bytes / (8 * self.layout.stride), 2**40))
-        self.most_slots = 1 << max(2, most.bit_length() - 1)
-        self._resize(slots or _FIRST_SLOTS // max(1, self.layout.stride // _WIDE))
+        self.most_slots = _power_of_two_within(
+            min(job.sink_bytes, 2**50) / (8 * self.layout.stride)
+        )
+        self._resize(slots or self._next_size(after=0))
 
     @inline
     def first_slot(self, key: Lanes) -> Any:
@@ -66,34 +67,37 @@ class SlotTable(Struct):
         for i in range(len(pairs)):
             key, value = key_at(self.pairs, pairs, i), value_at(self.pairs, pairs, i)
             first = hash_key(key) & mask
-            # The first two tries share a cache line, and choosing between them needs no branch.
-            # Not so for slots 0 and 1, where the decoy or an empty slot could pass for a match.
-            slot = first ^ np.uint64((first > 1) & (not has_key(layout, slots, first, key)))
-            if not usually(has_key(layout, slots, slot, key)):
-                slot, tries = first, np.uint64(0)
-                while not is_zero(key) and (
-                    slot == 0
-                    or not (
-                        has_key(layout, slots, slot, key) or is_zero(key_at(layout, slots, slot))
-                    )
-                ):
-                    tries += np.uint64(1)
-                    slot = first ^ tries
-            if usually(has_key(layout, slots, slot, key)):
-                fold_value(layout, slots, slot, value)
-                continue
-            set_key(layout, slots, slot, key)
-            set_value(layout, slots, slot, value)
-            self.count += 1
-            if 2 * self.count > len(slots):
-                self.grow()
+            if usually(has_key(layout, slots, first, key)):
+                fold_value(layout, slots, first, value)
+            else:
+                self._search_and_fold(first, key, value)
                 slots, mask = self.slots, np.uint64(self.mask)
 
     @inline
-    def grow_if_it_pays(self, pairs_so_far: int) -> None:
+    def _search_and_fold(self, first: Any, key: Lanes, value: Lanes) -> None:
+        layout, slots, slot, tries = self.layout, self.slots, first, np.uint64(0)
+        while not is_zero(key) and (
+            slot == 0
+            or not (has_key(layout, slots, slot, key) or is_zero(key_at(layout, slots, slot)))
+        ):
+            tries += np.uint64(1)
+            slot = first ^ tries  # the first tries share a cache line
+        if has_key(layout, slots, slot, key):
+            fold_value(layout, slots, slot, value)
+            if tries == 1 and first > 1:  # a frequent key soon wins its first slot this way
+                swap_rows(layout, slots, slot, first)
+            return
+        set_key(layout, slots, slot, key)
+        set_value(layout, slots, slot, value)
+        self.count += 1
+        if 2 * self.count > len(slots):
+            self.grow()
+
+    @inline
+    def grow_if_it_pays(self, expected_pairs: int) -> None:
         """Clearing and scanning a large table would cost a short job more than it saves."""
-        has_paid = pairs_so_far > _PAIRS_TO_PAY_FOR_A_SLOT * len(self.slots)
-        if has_paid and self.count > self.roomy_count:
+        will_pay = expected_pairs > _PAIRS_TO_PAY_FOR_A_SLOT * len(self.slots)
+        if will_pay and self.count > self.roomy_count:
             self.grow()
 
     def emptied(self) -> PairRun:
@@ -103,24 +107,23 @@ class SlotTable(Struct):
         return partition(self.pairs, pairs, PARTITIONS, self.job.heap)
 
     def grow(self) -> None:
-        """Small tables grow fourfold, since each step must move every key."""
         slots = len(self.slots)
         if slots == self.most_slots:
             self.outbox.add(self.emptied())
             self._resize(slots)
-            return
-        pairs, is_small = self._filled(), self._spareness(2 * slots) > _SPARENESS[-1][1]
-        self._resize(slots * (4 if is_small else 2))
-        self.fold(pairs)
+        else:
+            pairs = self._filled()
+            self._resize(self._next_size(after=slots))
+            self.fold(pairs)
 
     def _filled(self) -> Array:
         pairs = self.job.new_rows(self.count + 1)
         self._copy_out(pairs)
         return pairs[:-1]
 
-    def _spareness(self, slots: int) -> int:
-        weight = slots * max(1, self.layout.stride // _WIDE)
-        return next(spareness for most, spareness in _SPARENESS if weight < most)
+    def _next_size(self, after: int) -> int:
+        sizes = (_power_of_two_within(size / (8 * self.layout.stride)) for size in _SIZES)
+        return next((size for size in sizes if size > after), 2 * after)
 
     def _resize(self, least: int) -> None:
         self.slots = self.job.new_rows(0)  # the old ones are freed first
@@ -128,7 +131,8 @@ class SlotTable(Struct):
         self.slots = self.job.new_rows(slots, self.layout.stride)
         self.slots.view(np.uint8).fill(0)
         self.mask, self.count = slots - 1, 0
-        self.roomy_count = slots // (self._spareness(slots) if slots < self.most_slots else 1)
+        spareness = next((n for size, n in _SIZES.items() if self.slots.nbytes <= size), 2)
+        self.roomy_count = slots // (spareness if slots < self.most_slots else 1)
         self._place_decoy()
 
     @kernel
@@ -144,3 +148,7 @@ class SlotTable(Struct):
             set_key(self.pairs, out, count, key_at(layout, slots, slot))
             set_value(self.pairs, out, count, value_at(layout, slots, slot))
             count += is_zero(key_at(layout, slots, slot)) == (slot == 0)
+
+
+def _power_of_two_within(most: float) -> int:
+    return 1 << max(2, int(most).bit_length() - 1)
