@@ -1,6 +1,6 @@
 """Which documents each word occurs in."""
 
-from collections.abc import Sequence
+from collections.abc import MutableSequence
 from typing import Any
 
 import mrskel as ms
@@ -13,13 +13,13 @@ def locate_words(text: Any, emit: ms.Emit) -> None:
 
 
 @ms.jit
-def without_repeats(word: str, documents: Sequence[int]) -> list[int]:
-    """Values arrive in input order, so equal numbers stand together."""
-    distinct = [documents[0]]
-    for document in documents:
-        if document != distinct[-1]:
-            distinct.append(document)
-    return distinct
+def without_repeats(word: str, documents: MutableSequence[int]) -> list[int]:
+    """Values arrive in input order, so equal numbers stand together. They are dropped in place."""
+    kept, previous = 0, -1
+    for i in range(len(documents)):
+        document = documents[kept] = documents[i]
+        kept, previous = kept + (document != previous), document
+    return [documents[i] for i in range(kept)]
 
 
 def inverted_index() -> ms.Skeleton:

@@ -78,15 +78,24 @@ class LaneColumn(Column):
     def __len__(self) -> int:
         return sum(map(len, self.parts))
 
-    @property
-    def lanes(self) -> Array:
-        if len(parts := self.parts) > 1:
+    def _lanes(self, rows: Rows) -> Array:
+        """The parts are joined when first needed, which they are not for rows that share one."""
+        parts = self.parts
+        if len(parts) > 1 and not isinstance(rows, slice) and len(rows):
+            starts = np.cumsum([0, *map(len, parts)])
+            first, last = np.searchsorted(starts, [rows.min(), rows.max()], "right") - 1
+            if first == last:
+                return parts[first][rows - starts[first]]  # type: ignore[no-any-return]
+        if len(parts) > 1:
             parts = self.parts = [np.concatenate(parts)]
-        return parts[0]
+        return parts[0][rows]
 
     def _leaves(self, rows: Rows) -> Iterator[tuple[Kind, Array]]:
+        return self._leaves_of(self._lanes(rows))
+
+    def _leaves_of(self, lanes: Array) -> Iterator[tuple[Kind, Array]]:
         """Each number as an array of its own type, and each word as its two lanes."""
-        lanes, at = self.lanes[rows], 0
+        at = 0
         if is_array(self.kind):
             yield self.kind.dtype, np.array(lanes).view(str(self.kind.dtype))
             return
@@ -127,15 +136,19 @@ class LaneColumn(Column):
         return next(self._leaves(ALL))[1] if is_number else None
 
     def candidates(self, key: Any) -> Rows:
-        leaf, array = next(self._leaves(ALL))
         while isinstance(key, tuple) and key:
             key = key[0]
-        if leaf == WORD:
-            return np.flatnonzero(may_spell(array, key) if isinstance(key, str) else False)
-        if isinstance(key, float) and math.isnan(key):
-            return np.flatnonzero(array != array)
         is_number = isinstance(key, float) or (isinstance(key, int) and abs(key) < 2**63)
-        return np.flatnonzero(array == key) if is_number else ALL
+        if not is_number and leaves(self.kind)[0] != WORD:
+            return ALL
+        firsts = (next(self._leaves_of(part)) for part in self.parts)
+        return np.flatnonzero(np.concatenate([_may_equal(*first, key) for first in firsts]))
+
+
+def _may_equal(leaf: Kind, array: Array, key: Any) -> Any:
+    if leaf == WORD:
+        return may_spell(array, key) if isinstance(key, str) else np.zeros(len(array), bool)
+    return array != array if key != key else array == key
 
 
 def _zipped(kind: Kind, lists: Iterator[list[Any]]) -> list[Any]:
@@ -155,7 +168,8 @@ class ListColumn(Column):
 
     @cached_property
     def starts(self) -> Array:
-        return np.cumsum(np.concatenate([[0], *self.sizes]))
+        starts = np.concatenate([[0], *self.sizes])
+        return np.cumsum(starts, out=starts)
 
     def _item_rows(self, rows: Rows) -> tuple[Array, Array]:
         """The rows of these rows' items, and where each row's begin among them."""

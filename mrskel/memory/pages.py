@@ -9,9 +9,9 @@ import mmap
 import threading
 
 LEAST_BYTES, HUGE_PAGE = 2**17, 2**21
-MOST_SPARE_BYTES = 2**27
+MOST_SPARE_BYTES = 2**28
 
-_spare: list[mmap.mmap] = []  # oldest first
+_spare: dict[int, list[mmap.mmap]] = {}  # by length; the length used longest ago comes first
 _lock = threading.RLock()  # a garbage collection may give a block back while we hold it
 
 
@@ -24,14 +24,18 @@ def take(size: int, most_spare: float) -> mmap.mmap:
 
     Spare blocks are resident too, so those beyond `most_spare` are let go before we add more.
     """
-    length = size + alignment(size)
+    length = _rounded_up(size) + alignment(size)
     with _lock:
-        fitting = [each for each in reversed(_spare) if length <= len(each) <= length + size // 3]
-        if fitting:
-            _spare.remove(best := min(fitting, key=len))
-            return best
+        for each in (length, _rounded_up(_rounded_up(size) + 1) + alignment(size)):
+            if _spare.get(each):
+                return _spare[each].pop()
         trim(most_spare)
-    return fresh(length + size // 8)  # so that it also suits a slightly larger need
+    return fresh(length)
+
+
+def _rounded_up(size: int) -> int:
+    """To one of four sizes in each doubling, so that a block suits a similar need."""
+    return size + -size % (1 << size.bit_length() - 3)
 
 
 def fresh(length: int) -> mmap.mmap:
@@ -52,11 +56,14 @@ def advise(block: mmap.mmap, advice: str, start: int) -> None:
 def give_back(block: mmap.mmap) -> None:
     if len(block) <= MOST_SPARE_BYTES // 2:
         with _lock:
-            _spare.append(block)
+            _spare[len(block)] = [*_spare.pop(len(block), ()), block]
             trim(MOST_SPARE_BYTES)
 
 
 def trim(most_spare: float) -> None:
     with _lock:
-        while _spare and sum(map(len, _spare)) > most_spare:
-            del _spare[0]
+        excess = sum(length * len(blocks) for length, blocks in list(_spare.items())) - most_spare
+        for length, blocks in list(_spare.items()) if excess > 0 else ():
+            while blocks and excess > 0:
+                excess -= length
+                blocks.pop()

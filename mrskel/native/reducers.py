@@ -16,6 +16,7 @@ from mrskel.native.errors import compile_error
 from mrskel.native.muscles import Frozen
 from mrskel.native.pairs import COMBINE, LANES
 from mrskel.native.structs import Array, Struct
+from mrskel.native.table import Allocate
 
 _ROWS = types.Array(types.int64, 2, "C")
 _NUMBERS = (types.int64, types.uint64, types.float64)
@@ -68,8 +69,8 @@ class Answers(Struct):
     starts: Array
     used: int
 
-    def __init__(self, keys: int, lanes: int) -> None:
-        self.items = np.empty((keys, lanes), np.int64)
+    def __init__(self, keys: int, items: int, lanes: int, allocate: Allocate = np.empty) -> None:
+        self.items = allocate((items, lanes), np.int64)
         self.starts = np.zeros(keys + 1, np.int64)
 
     def reserve(self, more: int) -> None:
@@ -86,8 +87,10 @@ class CompiledReducer:
     container: type | None
     entry: Any
 
-    def __call__(self, keys: Array, starts: Array, values: Array) -> Answers:
-        answers = Answers(len(keys), lane_count(self.item))
+    def __call__(self, keys: Array, starts: Array, values: Array, allocate: Allocate) -> Answers:
+        # A list is seldom longer than the values it came from, and unused room costs nothing.
+        items = len(values) if self.container else len(keys)
+        answers = Answers(len(keys), items, lane_count(self.item), allocate)
         self.entry(keys, starts, values, answers)
         return answers
 
@@ -97,7 +100,7 @@ def compile_reducer(reducer: Frozen, key: Kind, value: Kind) -> CompiledReducer:
     call = _calling(reducer.inlined, decoder(key), _values_of(value))
     item, container = _shape_of(reducer, call.compiled_for(LANES, _ROWS).signature.return_type)
     loop = _looping(call, encoder(item), container is not None)
-    entry = loop.compile((_ROWS, LANES, _ROWS, Answers(0, 0)._numba_type_))
+    entry = loop.compile((_ROWS, LANES, _ROWS, Answers(0, 0, 0)._numba_type_))
     return CompiledReducer(item, container, entry)
 
 
@@ -144,9 +147,10 @@ def _looping(call: Any, encode_into: Any, has_many: bool) -> Dispatcher:
             items = call(keys[i], values[starts[i] : starts[i + 1]])
             if answers.used + len(items) > len(answers.items):
                 answers.reserve(len(items))
-            for item in items:
-                encode_into(item, answers.items[answers.used])
-                answers.used += 1
+            room = answers.items[answers.used :]
+            for place, item in enumerate(items):
+                encode_into(item, room[place])
+            answers.used += len(items)
             answers.starts[i + 1] = answers.used
 
     return Dispatcher(many_each if has_many else one_each, ENTRY)

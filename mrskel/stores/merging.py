@@ -21,6 +21,7 @@ from mrskel.skeletons import Map, Phase, Skeleton
 from mrskel.stores.contract import Job
 
 _ROWS_FOR_A_TASK, _ROWS_IN_CACHE, _MOST_EXPECTED_KEYS = 2**11, 2**15, 2**17
+_VALUES_IN_CACHE = 2**18  # they are only copied, in order, so more will do
 
 
 class _Output:
@@ -63,7 +64,8 @@ def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
     lists = [run.values for run in runs if run.values is not None]
     values = Partitions(lists, [run.value_bounds for run in runs], job.heap) if lists else None
     partitions, size = len(rows.totals) - 1, int((values or rows).totals[-1])
-    wanted = max(min(size // _ROWS_FOR_A_TASK, 2 * job.workers), size // _ROWS_IN_CACHE)
+    for_the_cache = max(int(rows.totals[-1]) // _ROWS_IN_CACHE, size // _VALUES_IN_CACHE)
+    wanted = max(min(size // _ROWS_FOR_A_TASK, 2 * job.workers), for_the_cache)
     tasks = min(max(wanted, 1), partitions)
     bounds = [partitions * task // tasks for task in range(tasks + 1)]
     output = _Output(
