@@ -2,10 +2,18 @@
 
 import html
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from mrskel.measure.plan import Configuration, SweepPlan, describe, on_one_worker, option_text
+from mrskel.measure.memory_use import MemoryUse
+from mrskel.measure.plan import (
+    Configuration,
+    SweepPlan,
+    describe,
+    on_one_worker,
+    option_text,
+    size_text,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,11 +29,17 @@ _MEASURED_COLUMNS = {
     "speedup": "{:.3g}",
     "self_speedup": "{:.3g}",
 }
+_COLLECTING_COLUMNS = {
+    "paused_seconds": "{:.3g}",
+    "minor_collections": "{:,}",
+    "major_collections": "{:,}",
+    "spilled_bytes": "{:,}",
+}
 
 
 @dataclass(frozen=True)
 class Point:
-    """One configuration, run several times.
+    """One configuration, run several times. `memory` is of the run with the median time.
 
     >>> Point({"workers": 1}, times=(0.5, 0.4, 0.9), peak_bytes=0).seconds
     0.5
@@ -34,6 +48,7 @@ class Point:
     options: Configuration
     times: tuple[float, ...]
     peak_bytes: int
+    memory: MemoryUse = field(default=MemoryUse(), repr=False)
 
     @property
     def seconds(self) -> float:
@@ -44,6 +59,12 @@ class Point:
     def spread(self) -> tuple[float, float, float]:
         """The fastest, the median and the slowest time."""
         return min(self.times), self.seconds, max(self.times)
+
+    def plot_memory(self) -> "Figure":
+        """Draw the median run's memory over time, with the limit and the collections."""
+        from mrskel.plots import plot_memory
+
+        return plot_memory(self.memory, describe(self.options))
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,14 +103,17 @@ class Sweep:
         """A row for each configuration: its options, its times, its memory and its speedups."""
         import pandas as pd
 
-        columns = [*self.plan.option_names, *_MEASURED_COLUMNS]
+        columns = [*self.plan.option_names, *_MEASURED_COLUMNS, *_COLLECTING_COLUMNS]
         return pd.DataFrame([self._record(row) for row in self.rows], columns=columns)
 
-    def plot(self, measure: Measure = "speedup") -> "Figure":
-        """Draw `"speedup"` or `"self_speedup"`, time and peak memory against workers."""
+    def plot(self, measure: Measure = "speedup", against: str | None = None) -> "Figure":
+        """Draw `"speedup"` or `"self_speedup"` against `"workers"` or `"heap"`.
+
+        The default is against the heap if the sweep has several sizes of it.
+        """
         from mrskel.plots import plot_sweep
 
-        return plot_sweep(self, measure)
+        return plot_sweep(self, measure, against)
 
     def _record(self, row: Point) -> dict[str, Any]:
         return {
@@ -100,15 +124,21 @@ class Sweep:
             "peak_bytes": row.peak_bytes,
             "speedup": self.reference(row, "speedup").seconds / row.seconds,
             "self_speedup": self.reference(row, "self_speedup").seconds / row.seconds,
+            "paused_seconds": row.memory.paused_seconds,
+            "minor_collections": row.memory.count("minor"),
+            "major_collections": row.memory.count("major"),
+            "spilled_bytes": row.memory.spilled_bytes,
         }
 
     def _readable_table(self) -> "pd.DataFrame":
         table = self.table
         for name in self.plan.option_names:
-            table[name] = [option_text(row.options.get(name, "")) for row in self.rows]
-        for name, pattern in _MEASURED_COLUMNS.items():
+            as_text = size_text if name == "heap" and self.plan.values(name) else option_text
+            table[name] = [as_text(row.options.get(name, "")) for row in self.rows]
+        for name, pattern in (_MEASURED_COLUMNS | _COLLECTING_COLUMNS).items():
             table[name] = table[name].map(pattern.format)
-        return table
+        has_collected = any(row.memory.collections for row in self.rows)
+        return table if has_collected else table.drop(columns=list(_COLLECTING_COLUMNS))
 
     def _caption(self) -> str:
         return f"Baseline: {describe(self.baseline.options) if self.baseline else 'not measured'}"

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from mrskel.measure.answers import first_difference
+from mrskel.measure.memory_use import MemoryUse
 from mrskel.measure.plan import Configuration, SweepPlan, combinations, describe
 from mrskel.measure.records import Point, Sweep
 from mrskel.measure.stopwatch import Stopwatch
@@ -32,7 +33,8 @@ def sweep(
 
     `workers` is 1 to all cores unless given. Each point is the median of `repeats` runs, with
     compilation left out. `speedup` is against the options in `baseline` (on one worker, unless
-    they say otherwise), or else against the sweep's fastest setting on one worker.
+    they say otherwise), or else against the sweep's fastest setting on one worker, with
+    no heap limit.
 
     >>> import mrskel as ms
     >>> result = sweep(ms.Map(range, abs, sum), 100, workers=[1, 2])
@@ -85,18 +87,20 @@ class LiveSweep:
 
     def _measure(self, options: Configuration) -> Point:
         self._checked_run(options)  # Warms caches and memory, and compiles what is missing.
-        times, peaks = zip(*islice(self._timings(options), self._repeats), strict=True)
-        return Point(options, times, max(peaks))
+        runs = list(islice(self._timed_runs(options), self._repeats))
+        median = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+        times = tuple(run.seconds for run in runs)
+        return Point(options, times, max(run.peak_bytes for run in runs), median)
 
-    def _timings(self, options: Configuration) -> Iterator[tuple[float, int]]:
-        """Seconds and peak bytes of run after run, leaving out those that compiled."""
+    def _timed_runs(self, options: Configuration) -> Iterator[MemoryUse]:
+        """The time and memory of run after run, leaving out those that compiled."""
         discarded = 0
         while discarded < _MOST_COMPILING_RUNS:
             trace = self._checked_run(options)
             if trace.compile_seconds:
                 discarded += 1
             else:
-                yield trace.seconds, trace.counters["peak_bytes"]
+                yield MemoryUse.of(trace)
         raise RuntimeError(
             f"Run after run with ({describe(options)}) compiles, so none can be timed. "
             "Define each @ms.jit function once, outside the muscles."

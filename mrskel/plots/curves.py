@@ -5,36 +5,37 @@ from typing import Any
 
 from mrskel.measure import Point, Sweep
 from mrskel.measure.plan import Configuration, describe, distinct, option_text, without
+from mrskel.plots.axis import Axis
 from mrskel.plots.style import STORE_COLOURS, store_colour, variant_style
 
 
 @dataclass(frozen=True)
 class Curve:
-    """The rows that differ only in their workers, fewest workers first."""
+    """The rows that differ only in the option on the x axis, and their places `x` along it."""
 
     label: str
     style: dict[str, Any]
     points: list[Point]
-
-    @property
-    def workers(self) -> list[int]:
-        """Where the points lie along the x axis."""
-        return [point.options["workers"] for point in self.points]
+    x: list[float]
 
 
-def curves_of(sweep: Sweep) -> list[Curve]:
+def curves_of(sweep: Sweep, axis: Axis) -> list[Curve]:
     """A curve for each setting of the plan, measured yet or not, so a live legend holds still."""
-    settings = distinct(without(row, "workers") for row in sweep.plan.rows)
+    settings = distinct(map(_setting, filter(axis.shows, sweep.plan.rows)))
     variants = distinct(filter(None, map(_variant, settings)))
-    rows = sorted(sweep.rows, key=lambda row: row.options["workers"])
-    return [
-        Curve(
-            label=describe(setting) or "default options",
-            style=_style(setting, variants),
-            points=[row for row in rows if without(row.options, "workers") == setting],
-        )
-        for setting in settings
-    ]
+    rows = [row for row in sweep.rows if axis.shows(row.options)]
+    rows.sort(key=lambda row: axis.place(row.options))
+    curves = []
+    for setting in settings:
+        points = [row for row in rows if _setting(row.options) == setting]
+        label, x = describe(setting) or "default options", [axis.place(p.options) for p in points]
+        curves.append(Curve(label, _style(setting, variants), points, x))
+    return curves
+
+
+def _setting(row: Configuration) -> Configuration:
+    """One of these two options is on the x axis, and the other is the same for all curves."""
+    return without(without(row, "workers"), "heap")
 
 
 def _style(setting: Configuration, variants: list[Configuration]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from matplotlib.text import Text
 from mrskel.plots.style import FONT_SIZE, INK
 
 # Sizes are in inches, and fixed: automatic layout is too slow for a live plot, and jumps about.
-_WIDTH, _PANEL_HEIGHT, _LINE_HEIGHT = 10.0, 2.4, 0.24
+_WIDTH, _LINE_HEIGHT = 10.0, 0.24
 _CHARACTERS_PER_LINE = 95
 _CHARACTERS_PER_LEGEND_KEY = 7
 
@@ -30,7 +30,9 @@ class NotebookFigure(Figure):
         return image.getvalue(), {"width": round(90 * self.get_figwidth())}
 
 
-def framed_figure(caption: str, legend: Sequence[tuple[Artist, str]]) -> Figure:
+def framed_figure(
+    caption: str, legend: Sequence[tuple[Artist, str]], panel_height: float = 2.4
+) -> Figure:
     """An empty figure with room for a row of panels, a caption above and a legend below.
 
     >>> framed_figure("Nothing yet", [(Figure().patch, "a key")]).axes
@@ -40,7 +42,7 @@ def framed_figure(caption: str, legend: Sequence[tuple[Artist, str]]) -> Figure:
     columns = _columns_that_fit([label for _, label in legend])
     above = 0.45 + _LINE_HEIGHT * len(lines)
     below = 0.7 + _LINE_HEIGHT * math.ceil(len(legend) / columns)
-    height = above + _PANEL_HEIGHT + below
+    height = above + panel_height + below
     figure = NotebookFigure(figsize=(_WIDTH, height), facecolor="white")
     figure.set_layout_engine("none")
     figure.subplots_adjust(0.06, below / height, 0.99, 1 - above / height, wspace=0.36)

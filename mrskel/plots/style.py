@@ -25,6 +25,9 @@ STORE_COLOURS = {
 }
 _SPARE_COLOURS = ("#aa4499", "#999933", "#8877dd", "#44aa99")
 
+# From the bottom of a stack to its top. Paul Tol's colours, so that no space looks like a store.
+SPACE_COLOURS = {"old": "#7766cc", "young": "#44aa99", "working": "#ddcc77"}
+
 # Seven markers and four dashes share no factor, so 28 variants pass before a pair repeats.
 _MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 _DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)))
@@ -69,11 +72,30 @@ def scale_to(axes: Axes, values: Sequence[float], unit: str) -> None:
         axes.set_yticks([])
         return
     low, high = min(positive), max(positive)
-    if high > 20 * low:
-        axes.set_yscale("log")
-        axes.set_ylim(min(10 ** math.floor(math.log10(low)), low / 1.3), 2 * high)
-        axes.yaxis.set_minor_locator(NullLocator())
-    else:
-        axes.set_ylim(0, 1.1 * high)
-        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    if high <= 20 * low:
+        scale_from_zero(axes, high, unit)
+        return
+    axes.set_yscale("log")
+    axes.set_ylim(min(10 ** math.floor(math.log10(low)), low / 1.3), 2 * high)
+    axes.yaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(EngFormatter(unit))
+
+
+def scale_from_zero(axes: Axes, high: float, unit: str) -> None:
+    """Let the y axis run from zero to a little above `high`."""
+    axes.set_ylim(0, 1.1 * high)
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(EngFormatter(unit))
+
+
+def label_x(axes: Axes, label: str) -> None:
+    axes.set_xlabel(label, color=INK, fontsize=FONT_SIZE)
+
+
+def seconds_text(seconds: float) -> str:
+    """A time, for a caption.
+
+    >>> seconds_text(0.01234)
+    '12.3 ms'
+    """
+    return EngFormatter("s", places=1)(seconds)

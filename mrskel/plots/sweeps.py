@@ -1,26 +1,27 @@
-"""A sweep as panels side by side: speedup, time and peak memory, each against workers."""
+"""A sweep as panels side by side: speedup, and what explains it, against workers or heap size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, get_args
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.ticker import EngFormatter, MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from mrskel.measure import Measure, Sweep
 from mrskel.measure.plan import describe
+from mrskel.plots.axis import Axis, HeapAxis, axis_for
 from mrskel.plots.curves import Curve, curves_of
 from mrskel.plots.figures import framed_figure
-from mrskel.plots.style import FONT_SIZE, INK, scale_to, style_axes
+from mrskel.plots.style import INK, scale_from_zero, scale_to, seconds_text, style_axes
 
 _IDEAL: dict[str, Any] = {"color": INK, "alpha": 0.6, "linestyle": ":"}
-_OVERSUBSCRIBED: dict[str, Any] = {"color": INK, "alpha": 0.1, "linewidth": 0}
+
+Panel = Callable[[Axes, list[Curve]], None]
 
 
-def plot_sweep(sweep: Sweep, measure: Measure = "speedup") -> Figure:
+def plot_sweep(sweep: Sweep, measure: Measure = "speedup", against: str | None = None) -> Figure:
     """Draw what a sweep has measured so far. `Sweep.plot` is the short way to call this.
 
     >>> import mrskel as ms
@@ -30,21 +31,25 @@ def plot_sweep(sweep: Sweep, measure: Measure = "speedup") -> Figure:
     """
     if measure not in get_args(Measure):
         raise ValueError(f"measure must be 'speedup' or 'self_speedup', not {measure!r}")
-    curves = curves_of(sweep)
-    figure = framed_figure(_caption(sweep, measure), _legend_entries(sweep, curves))
-    speedup, time, *memory = figure.subplots(1, 3 if _counts_memory(sweep) else 2)
+    axis = axis_for(sweep, against)
+    curves, panels = curves_of(sweep, axis), _panels_beside_speedup(sweep, axis)
+    figure = framed_figure(_caption(sweep, measure, axis), _legend_entries(curves, axis))
+    speedup, *others = figure.subplots(1, 1 + len(panels))
+    _draw_ideal(speedup, sweep, axis, measure)
     _draw_speedup(speedup, sweep, curves, measure)
-    _draw_time(time, curves)
-    for axes in memory:
-        _draw_memory(axes, curves)
+    for draw, axes in zip(panels, others, strict=True):
+        draw(axes, curves)
     for axes in figure.axes:
-        _draw_workers(axes, sweep)
+        axis.draw(axes)
     return figure
 
 
-def _counts_memory(sweep: Sweep) -> bool:
-    """Only stores count their memory, so other programs would leave that panel empty."""
-    return "store" in sweep.plan.option_names or any(row.peak_bytes for row in sweep.rows)
+def _panels_beside_speedup(sweep: Sweep, axis: Axis) -> list[Panel]:
+    if isinstance(axis, HeapAxis):
+        return [_draw_pauses, _draw_spills]
+    # Only stores count their memory, so other programs would leave that panel empty.
+    has_store = "store" in sweep.plan.option_names or any(row.peak_bytes for row in sweep.rows)
+    return [_draw_time, _draw_memory] if has_store else [_draw_time]
 
 
 def _draw_speedup(axes: Axes, sweep: Sweep, curves: list[Curve], measure: Measure) -> None:
@@ -55,18 +60,17 @@ def _draw_speedup(axes: Axes, sweep: Sweep, curves: list[Curve], measure: Measur
             for point in curve.points
         ]
         _draw_with_spread(axes, curve, spreads).set_gid(f"speedup-curve-{number}")
-    _draw_ideal(axes, sweep, measure)
-    axes.set_ylim(0, axes.get_ylim()[1])
+    axes.set_ylim(0, 1.08 * axes.dataLim.y1)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}×"))
 
 
-def _draw_ideal(axes: Axes, sweep: Sweep, measure: Measure) -> None:
+def _draw_ideal(axes: Axes, sweep: Sweep, axis: Axis, measure: Measure) -> None:
     """Speed in proportion to the cores in use, so it levels off where the cores run out."""
     baseline_workers = sweep.plan.baselines[0]["workers"] if measure == "speedup" else 1
-    workers = range(1, _most_workers(sweep) + 1)
+    places, workers = zip(*axis.workers_along(), strict=True)
     ideal = [min(count, sweep.cores) / min(baseline_workers, sweep.cores) for count in workers]
-    axes.plot(workers, ideal, **_IDEAL, gid="ideal", zorder=1)
+    axes.plot(places, ideal, **_IDEAL, gid="ideal", zorder=1)
 
 
 def _draw_time(axes: Axes, curves: list[Curve]) -> None:
@@ -79,47 +83,53 @@ def _draw_time(axes: Axes, curves: list[Curve]) -> None:
 def _draw_memory(axes: Axes, curves: list[Curve]) -> None:
     style_axes(axes, "Peak intermediate data")
     for curve in curves:
-        axes.plot(curve.workers, [point.peak_bytes for point in curve.points], **curve.style)
+        axes.plot(curve.x, [point.peak_bytes for point in curve.points], **curve.style)
     scale_to(axes, [point.peak_bytes for curve in curves for point in curve.points], "B")
+
+
+def _draw_pauses(axes: Axes, curves: list[Curve]) -> None:
+    style_axes(axes, "Time spent collecting")
+    for curve in curves:
+        shares = [point.memory.paused_share for point in curve.points]
+        axes.plot(curve.x, shares, **curve.style, clip_on=False)
+    axes.set_ylim(0, max(1, axes.dataLim.y1))  # MapReduces that run at once also pause at once.
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _draw_spills(axes: Axes, curves: list[Curve]) -> None:
+    style_axes(axes, "Spilled to disk")
+    for curve in curves:
+        spilled = [point.memory.spilled_bytes for point in curve.points]
+        axes.plot(curve.x, spilled, **curve.style, clip_on=False)
+    scale_from_zero(axes, max(axes.dataLim.y1, 10**6), "B")
 
 
 def _draw_with_spread(axes: Axes, curve: Curve, spreads: Sequence[Sequence[float]]) -> Line2D:
     """Join the middle of each (low, middle, high), with a whisker from low to high."""
     low, middle, high = ([spread[part] for spread in spreads] for part in range(3))
-    axes.vlines(curve.workers, low, high, color=curve.style["color"], alpha=0.55, linewidth=2)
-    return axes.plot(curve.workers, middle, **curve.style)[0]
+    axes.vlines(curve.x, low, high, color=curve.style["color"], alpha=0.55, linewidth=2)
+    return axes.plot(curve.x, middle, **curve.style)[0]
 
 
-def _draw_workers(axes: Axes, sweep: Sweep) -> None:
-    most = _most_workers(sweep)
-    margin = 0.1 + 0.03 * most
-    axes.set_xlim(1 - margin, most + margin)
-    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1, steps=[1, 2, 4, 8]))
-    cores = f"{sweep.cores} core{'s' * (sweep.cores > 1)}"
-    axes.set_xlabel(f"Workers (on {cores})", color=INK, fontsize=FONT_SIZE)
-    if most > sweep.cores:
-        axes.axvspan(sweep.cores + 0.5, most + margin, **_OVERSUBSCRIBED, gid="oversubscribed")
+def _caption(sweep: Sweep, measure: Measure, axis: Axis) -> str:
+    held = f"Shown: {describe(axis.held)}. " if axis.held else ""
+    return f"{held}Baseline: {_baseline_text(sweep, measure)}."
 
 
-def _most_workers(sweep: Sweep) -> int:
-    return int(max(row["workers"] for row in sweep.plan.rows))
-
-
-def _caption(sweep: Sweep, measure: Measure) -> str:
+def _baseline_text(sweep: Sweep, measure: Measure) -> str:
     if measure == "self_speedup":
-        return "Baseline: each curve's own setting on 1 worker."
+        return "each point's own setting on 1 worker"
     if sweep.baseline is None:
-        return "Baseline: not measured yet."
-    seconds = EngFormatter("s", places=1)(sweep.baseline.seconds)
-    why = ", the fastest setting on one worker" if len(sweep.plan.baselines) > 1 else ""
-    return f"Baseline: {describe(sweep.baseline.options)} ({seconds}){why}."
+        return "not measured yet"
+    why = ", the fastest on one worker" if len(sweep.plan.baselines) > 1 else ""
+    return f"{describe(sweep.baseline.options)} ({seconds_text(sweep.baseline.seconds)}){why}"
 
 
-def _legend_entries(sweep: Sweep, curves: list[Curve]) -> list[tuple[Artist, str]]:
-    entries: list[tuple[Artist, str]] = [(Line2D([], [], **c.style), c.label) for c in curves]
-    entries.append((Line2D([], [], **_IDEAL), "ideal speedup"))
+def _legend_entries(curves: list[Curve], axis: Axis) -> list[tuple[Artist, str]]:
     whisker = Line2D([], [], color=INK, alpha=0.55, linestyle="", marker="|", ms=11, mew=2)
-    entries.append((whisker, "fastest to slowest run"))
-    if _most_workers(sweep) > sweep.cores:
-        entries.append((Patch(**_OVERSUBSCRIBED), "oversubscribed"))
-    return entries
+    return [
+        *((Line2D([], [], **curve.style), curve.label) for curve in curves),
+        (Line2D([], [], **_IDEAL), "ideal speedup"),
+        (whisker, "fastest to slowest run"),
+        *axis.legend_entries(),
+    ]

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mrskel.runtime.memory_record import Collection, MemorySample
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Task(NamedTuple):
@@ -77,6 +80,12 @@ class Trace:
             if task.phase is not None:
                 intervals.setdefault(task.phase, []).append((task.start, task.end))
         return {phase: covered_seconds(times) for phase, times in intervals.items()}
+
+    def plot_memory(self) -> "Figure":
+        """Draw the bytes in use over time, by space, with the limit and the collections."""
+        from mrskel.plots import plot_memory
+
+        return plot_memory(self)
 
     def __repr__(self) -> str:
         times = {"work": self.work, "span": self.span}

@@ -28,6 +28,10 @@ def test_speedup_has_one_baseline_and_self_speedup_one_for_each_setting():
         "peak_bytes": [64] * 4,
         "speedup": [4 / 12, 0.5, 1, 2],
         "self_speedup": [1, 1.5, 1, 2],
+        "paused_seconds": [0] * 4,
+        "minor_collections": [0] * 4,
+        "major_collections": [0] * 4,
+        "spilled_bytes": [0] * 4,
     }
 
 

@@ -1,23 +1,32 @@
+import math
 import subprocess
 import sys
 from xml.etree import ElementTree
 
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from mrskel.measure import Point, Sweep, SweepPlan, combinations
+from mrskel.measure import MemoryUse, Point, Sweep, SweepPlan, combinations
 from mrskel.plots import STORE_COLOURS, to_svg
 from mrskel.plots.style import INK
+from mrskel.runtime.memory_record import Collection
 from mrskel.stores import STORES
 
 
 def made_up(baseline=None, peak_bytes=1000, cores=2, **options):
-    """Perfect scaling, with each run of "phoenix" twice as long as the others."""
+    """Perfect scaling, with each run of "phoenix" twice as long as the others.
+
+    Under a heap of 1 MB, a run takes twice as long again, and spills for half of it.
+    """
     plan = SweepPlan.of(combinations(**options), baseline)
 
     def point(options):
         seconds = (2 if options.get("store") == "phoenix" else 1) / options["workers"]
-        return Point(options, (seconds / 2, seconds, seconds * 4), peak_bytes * options["workers"])
+        memory = MemoryUse(seconds)
+        if options.get("heap") == 10**6:
+            seconds, spill = 2 * seconds, Collection("spill", 0, seconds, 0, 0)
+            memory = MemoryUse(seconds, collections=(spill,), spilled_bytes=5000)
+        times = seconds / 2, seconds, seconds * 4
+        return Point(options, times, peak_bytes * options["workers"], memory)
 
     return Sweep(plan, tuple(map(point, plan.schedule)), cores)
 
@@ -49,6 +58,32 @@ def test_self_speedup_starts_every_curve_at_one():
     figure = made_up(store=["hash", "phoenix"], workers=[1, 2]).plot("self_speedup")
     assert heights(drawn(figure, "speedup-curve")) == [[1, 2], [1, 2]]
     assert "own setting on 1 worker" in figure.texts[0].get_text()
+
+
+def test_several_heap_sizes_are_drawn_against_the_heap_on_the_most_workers():
+    sweep = made_up(store=["hash", "phoenix"], heap=[math.inf, "1MB", "4MB"], workers=[1, 2])
+    figure = sweep.plot()
+    speedup, pauses, spills = figure.axes
+    assert heights(drawn(figure, "speedup-curve")) == [[1, 2, 2], [0.5, 1, 1]]
+    assert heights(pauses.lines) == [[0.5, 0, 0]] * 2
+    assert heights(spills.lines) == [[5000, 0, 0]] * 2
+    assert heights(drawn(figure, "ideal")) == [[2, 2]]
+    assert [label.get_text() for label in speedup.get_xticklabels()] == ["1", "4", "∞"]
+    assert list(speedup.get_xticks()) == list(pauses.lines[0].get_xdata())
+    assert "hash, no heap limit, 1 worker" in figure.texts[0].get_text()
+    assert figure.texts[0].get_text().startswith("Shown: 2 workers.")
+
+
+def test_against_workers_the_largest_heap_is_drawn():
+    figure = made_up(heap=["1MB", "4MB"], workers=[1, 2]).plot(against="workers")
+    assert heights(drawn(figure, "speedup-curve")) == [[1, 2]]
+    assert "Shown: 4 MB heap" in figure.texts[0].get_text()
+
+
+@pytest.mark.parametrize(("against", "words"), [("heap", "no heap sizes"), ("x", "'workers' or")])
+def test_an_axis_that_the_sweep_lacks_is_refused(against, words):
+    with pytest.raises(ValueError, match=words):
+        made_up().plot(against=against)
 
 
 def test_an_unknown_measure_is_refused():
@@ -108,15 +143,11 @@ def test_a_users_names_stay_text_and_the_svg_follows_the_theme():
         {"store": list(STORE_COLOURS), "buckets": [16, 256, 65536], "workers": [1, 4]},
         {"store": type("LongName" * 25, (), {}), "workers": [1, 64], "peak_bytes": 10**7},
         {"store": ["hash", "dense"], "workers": 1},
+        {"store": "hash", "young": [1 / 3, 0.5], "heap": ["1MB", "1.1MB", "64GB", math.inf]},
     ],
 )
-def test_nothing_overflows_or_covers_the_panels(options):
-    figure = made_up(**options).plot()
-    FigureCanvasAgg(figure).draw()
-    parts = [part.get_tightbbox() for part in (*figure.texts, *figure.legends, *figure.axes)]
-    for number, box in enumerate(parts):
-        assert all(figure.bbox.contains(*corner) for corner in box.corners())
-        assert not box.count_overlaps(parts[number + 1 :])
+def test_nothing_overflows_or_covers_the_panels(options, assert_tidy):
+    assert_tidy(made_up(**options).plot())
 
 
 def test_a_figure_displays_as_an_image_without_pyplot():
