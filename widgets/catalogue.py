@@ -31,6 +31,7 @@ class Application:
     about_input: str
     has_key_range: bool = False
     grain: str = ""
+    fills_heap: bool = True  # False if it emits too few pairs for the smallest heap on offer.
 
 
 def five_times_the_novels() -> Text:
@@ -50,7 +51,7 @@ APPLICATIONS = (
     ),
     Application(
         "Histogram",
-        apps.histogram,
+        lambda: apps.histogram("pixel"),
         lambda: np.tile(datasets.photograph(), (4, 4, 1)),
         "A photograph tiled to 2400 × 1600 pixels: 11.5 million pairs",
         has_key_range=True,
@@ -76,6 +77,7 @@ APPLICATIONS = (
         "2 rounds on a million points with 100 centres: so few pairs that the store hardly matters",
         has_key_range=True,
         grain="block",
+        fills_heap=False,
     ),
     Application(
         "Matrix product",
@@ -90,18 +92,21 @@ APPLICATIONS = (
         lambda: generate.matrices(1200, dtype=float),
         "1200 × 1200 floats, each band written in place: no pairs, so the store does not matter",
         grain="block",
+        fills_heap=False,
     ),
     Application(
         "Linear regression",
         apps.linear_regression,
         lambda: generate.samples(3 * 10**6),
         "3 million samples of x and y: three pairs for each block",
+        fills_heap=False,
     ),
     Application(
         "String match",
         lambda: apps.string_match(["love", "money", "marriage", "letter"]),
         five_times_the_novels,
         "Four words, sought in 20 MB of Jane Austen: only a match makes a pair",
+        fills_heap=False,
     ),
     Application(
         "PCA",

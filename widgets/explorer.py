@@ -15,7 +15,7 @@ from mrskel.widgets.parts import as_html, error_report, wrapping_row
 
 
 class Explorer(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
-    """Pick an application, stores, bucket sizes and cores; press Run; watch the points arrive.
+    """Pick an application, stores, buckets, heaps and cores; press Run; watch the points arrive.
 
     Leave it as the last line of a notebook cell. `sweep` holds what the latest run has measured.
 
@@ -34,8 +34,10 @@ class Explorer(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
         self.cancel_button = _button("Cancel", "stop", self.cancel)
         self.progress = w.IntProgress(layout={"flex": "1", "min_width": "80px"})
         self.status = w.HTML(as_html("Press Run to measure."))
-        actions = wrapping_row(self.run_button, self.cancel_button, self.progress, self.plot.switch)
-        super().__init__([self.controls.view, actions, self.status, self.plot.picture])
+        actions = wrapping_row(self.run_button, self.cancel_button, self.progress)
+        super().__init__(
+            [self.controls.view, actions, self.status, self.plot.switches, self.plot.picture]
+        )
         self._set_running(False)
 
     def run(self) -> None:

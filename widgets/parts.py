@@ -46,7 +46,7 @@ def wrapping_row(*controls: w.Widget) -> w.HBox:
 
 
 class Ticks:
-    """A check box for each value. `chosen` leaves out those that are disabled.
+    """A check box for each value, and a `remark`. `chosen` leaves out those that are disabled.
 
     >>> Ticks([1, 2, 3], ticked=[2], on_change=print).chosen
     [2]
@@ -61,8 +61,18 @@ class Ticks:
             )
             for value in values
         }
+        self.remark = w.HTML()
         for box in self.boxes.values():
             box.add_class("mrskel-tick").observe(on_change, "value")
+
+    def row(self, label: str) -> w.HBox:
+        return labelled(label, *self.boxes.values(), self.remark)
+
+    def explain(self, text: str, applies: bool) -> None:
+        """Enable or disable all the boxes, and say what they do or why they do not."""
+        self.remark.value = note(text)
+        for box in self.boxes.values():
+            box.disabled = not applies
 
     @property
     def chosen(self) -> list[Any]:

@@ -1,4 +1,6 @@
+import math
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -11,14 +13,14 @@ PATIENCE = 180
 
 def small(make_skeleton=ms.apps.word_count, make_input=lambda: "to be or not to be"):
     explorer = Explorer(applications=[Application("Small", make_skeleton, make_input, "<script>")])
-    choose(explorer, stores=["phoenix"], buckets=[16])
+    choose(explorer, stores=["phoenix"], buckets=[16], heaps=[])
     explorer.controls.workers.value = 2
     return explorer
 
 
-def choose(explorer, stores, buckets):
-    for ticks, wanted in (explorer.controls.stores, stores), (explorer.controls.buckets, buckets):
-        for value, box in ticks.boxes.items():
+def choose(explorer, **ticked):
+    for name, wanted in ticked.items():
+        for value, box in getattr(explorer.controls, name).boxes.items():
             box.value = value in wanted
 
 
@@ -40,8 +42,53 @@ def test_points_arrive_one_by_one():
     assert "Done" in run_to_end(explorer)
     assert counts == [0, 1, 2]
     assert explorer.progress.value == explorer.progress.max == 2
-    explorer.plot.switch.value = "self_speedup"
+    explorer.plot.measure.value = "self_speedup"
     assert 'aria-label="Self-speedup' in explorer.plot.picture.value
+    explorer.plot.view.value = "heap"
+    assert "no heap sizes" in explorer.plot.picture.value
+
+
+def test_the_memory_view_follows_the_newest_point_until_one_is_picked():
+    explorer, shown = small(), []
+    plot = explorer.plot
+    choose(explorer, heaps=["4 MB"])
+    plot.view.value = "memory"
+    explorer.progress.observe(lambda _: shown.append(plot.point.index), "value")
+    assert "Done" in run_to_end(explorer)
+    assert shown == [0, 1, 2, 3]
+    assert "Memory of phoenix, buckets=16, 4 MB heap, 2 workers" in plot.picture.value
+
+    whole = explorer.sweep
+    plot.show(replace(whole, points=whole.points[:2]))
+    plot.point.index = 0
+    plot.show(whole)
+    assert "Memory of phoenix, buckets=16, no heap limit, 1 worker" in plot.picture.value
+    plot.view.value = "heap"
+    assert 'aria-label="Speedup against heap"' in plot.picture.value
+
+
+def test_heap_sizes_are_measured_on_the_most_cores_beside_no_limit():
+    explorer = small()
+    choose(explorer, heaps=["4 MB", "16 MB"])
+    rows = [(row["heap"], row["workers"]) for row in explorer.controls.plan().rows]
+    assert rows == [(math.inf, 1), (math.inf, 2), (4_000_000, 2), (16_000_000, 2)]
+
+
+def test_the_pool_and_the_collector_multiply_only_where_they_apply():
+    explorer = Explorer()
+    controls = explorer.controls
+    controls.application.label = "Histogram"
+    choose(explorer, stores=["hash", "dense"], key_pool=["off", "on"], collectors=["compacting"])
+    settings = {(r["store"], r.get("key_pool"), r["collector"]) for r in controls.plan().rows}
+    pools = ("hash", False), ("hash", True), ("dense", None)
+    assert settings == {(*each, "compacting") for each in pools}
+
+    choose(explorer, stores=["dense"])
+    assert "any use for the pool" in text_of(explorer)
+    controls.application.label = "Linear regression"
+    assert controls.heaps.chosen == controls.collectors.chosen == []
+    assert "too few pairs to fill a heap" in text_of(explorer)
+    assert "nothing needs collecting" in text_of(explorer)
 
 
 def test_bucket_sizes_multiply_only_the_stores_that_use_them():
@@ -115,3 +162,6 @@ def test_an_application_runs_under_exactly_the_stores_it_is_offered_with(applica
     for name in set(STORES) - set(offered):
         with pytest.raises(ValueError, match="keys"):
             skeleton.run(x, store=name)
+    smallest = next(iter(Explorer().controls.heaps.boxes))
+    squeezed = skeleton.trace(x, store="serial", heap=smallest, workers=2)
+    assert bool(squeezed.collections) == application.fills_heap

@@ -27,9 +27,12 @@ def run_notebook(page):
     cells = page.evaluate("jupyterapp.shell.currentWidget.model.toJSON().cells")
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert [output for output in outputs if output["output_type"] == "error"] == []
-    top_words, plot, _ = (o["data"] for o in outputs if o["output_type"] == "execute_result")
+    top_words, plot, memory, _ = (
+        o["data"] for o in outputs if o["output_type"] == "execute_result"
+    )
     assert "('the', " in top_words["text/plain"]
     assert "image/png" in plot
+    assert "image/png" in memory
     page.get_by_text("Press Run to measure.").scroll_into_view_if_needed()
 
 
@@ -60,13 +63,17 @@ def test_run_the_notebook_then_run_cancel_and_run_the_explorer(lab_page, tmp_pat
     page.get_by_text("Cancelled.").wait_for()
     assert page.locator(POINTS).count() >= seen
 
-    for size in "16", "256", "65536":
+    for size in "16", "256", "65536", "4 MB":
         tick(page, size, False)
     press(page, "Run")
     done = page.get_by_text("Done:").inner_text()
-    assert f"all {page.locator(POINTS).count()} points" in done
-    for theme in "Light", "Dark":
-        check_theme(page, theme, tmp_path / f"{theme}.png")
+    assert f"all {2 * page.locator(POINTS).count()} points" in done  # Half have a heap limit.
+    check_theme(page, "Light", tmp_path / "Light.png")
 
+    press(page, "Against heap size")
     press(page, "Self-speedup")
-    page.get_by_role("img", name="Self-speedup").wait_for()
+    page.get_by_role("img", name="Self-speedup against heap").wait_for()
+    check_theme(page, "Dark", tmp_path / "Dark.png")
+
+    press(page, "Memory over time")
+    page.get_by_role("img", name="16 MB heap").locator("#heap-limit").wait_for(state="attached")
