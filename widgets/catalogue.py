@@ -113,5 +113,6 @@ APPLICATIONS = (
         apps.pca,
         lambda: generate.points(250_000, dimensions=64, clusters=100),
         "250,000 points in 64 dimensions: a pair for each row of a block's covariance",
+        fills_heap=False,
     ),
 )

@@ -94,10 +94,10 @@ class HeapAxis(Axis):
 
     def draw(self, axes: Axes) -> None:
         sizes = self._sizes_with_room_for_a_label()
-        labels = ["∞" if size == math.inf else _megabytes(size) for size in sizes]
+        labels = ["none" if size == math.inf else _megabytes(size) for size in sizes]
         axes.set_xticks([self.places[size] for size in sizes], labels)
         axes.set_xlim(self.ends)
-        label_x(axes, "Heap size (MB)")
+        label_x(axes, "Heap limit (MB)")
 
     def _sizes_with_room_for_a_label(self) -> list[float]:
         room = (self.ends[1] - self.ends[0]) / _MOST_HEAP_TICKS

@@ -38,14 +38,16 @@ def framed_figure(
     >>> framed_figure("Nothing yet", [(Figure().patch, "a key")]).axes
     []
     """
-    lines = textwrap.wrap(caption, _CHARACTERS_PER_LINE)
+    lines = [
+        line for part in caption.splitlines() for line in textwrap.wrap(part, _CHARACTERS_PER_LINE)
+    ]
     columns = _columns_that_fit([label for _, label in legend])
     above = 0.45 + _LINE_HEIGHT * len(lines)
     below = 0.7 + _LINE_HEIGHT * math.ceil(len(legend) / columns)
     height = above + panel_height + below
     figure = NotebookFigure(figsize=(_WIDTH, height), facecolor="white")
     figure.set_layout_engine("none")
-    figure.subplots_adjust(0.06, below / height, 0.99, 1 - above / height, wspace=0.36)
+    figure.subplots_adjust(0.07, below / height, 0.99, 1 - above / height, wspace=0.36)
     caption_text = figure.text(0.01, 1 - 0.06 / height, "\n".join(lines), va="top")
     for text in caption_text, *_add_legend(figure, legend, columns):
         # Without parse_math=False, a user's name with two dollar signs would become a formula.

@@ -22,10 +22,12 @@ from mrskel.plots.style import (
     style_axes,
 )
 from mrskel.runtime import Trace
+from mrskel.runtime.memory_record import thinned
 
 _LIMIT: dict[str, Any] = {"color": "#ee3355", "linestyle": "--", "linewidth": 2}
 _PAUSE: dict[str, Any] = {"color": INK, "linewidth": 0.4}  # The edge keeps a short pause visible.
 _KINDS = ("minor", "major", "spill")
+_COLUMNS = 600  # About one for each pixel. More would only keep the browser busy.
 _MOST_HEADROOM = 8  # A limit further above the peak would squash the spaces into a line.
 
 
@@ -49,8 +51,9 @@ def plot_memory(run: Trace | MemoryUse, name: str = "") -> Figure:
 
 def _draw_spaces(axes: Axes, use: MemoryUse, limit: float | None) -> None:
     style_axes(axes, "Intermediate data")
-    times = [sample.time for sample in use.samples]
-    layers = [[getattr(sample, space) for sample in use.samples] for space in SPACE_COLOURS]
+    samples = thinned(use.samples, _COLUMNS)
+    times = [sample.time for sample in samples]
+    layers = [[getattr(sample, space) for sample in samples] for space in SPACE_COLOURS]
     axes.stackplot(times, layers, colors=list(SPACE_COLOURS.values()), step="post", linewidth=0)
     if limit:
         axes.axhline(limit, **_LIMIT, gid="heap-limit")
@@ -70,7 +73,7 @@ def _draw_pauses(axes: Axes, use: MemoryUse) -> None:
 
 
 def _caption(use: MemoryUse, name: str) -> str:
-    run = f"{name or 'This run'}: {seconds_text(use.seconds)}"
+    run = f"{name}\n{seconds_text(use.seconds)} in all".lstrip()
     if use.heap is None:
         return f"{run}. It has no compiled MapReduce, and so no heap."
     of_limit = f" of {size_text(use.heap)}" if use.heap < math.inf else ""
@@ -78,7 +81,7 @@ def _caption(use: MemoryUse, name: str) -> str:
     if not use.collections:
         return f"{run}. {peak}; nothing had to be collected."
     spilled = size_text(use.spilled_bytes) if use.spilled_bytes else "nothing"
-    return f"{run}, {use.paused_share:.0%} of it collecting. {peak}; {spilled} spilled to disk."
+    return f"{run}, {use.paused_share:.0%} collecting. {peak}; {spilled} spilled to disk."
 
 
 def _legend_entries(use: MemoryUse, limit: float | None) -> list[tuple[Artist, str]]:

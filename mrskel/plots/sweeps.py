@@ -7,7 +7,13 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import (
+    LogLocator,
+    MaxNLocator,
+    NullLocator,
+    PercentFormatter,
+    StrMethodFormatter,
+)
 
 from mrskel.measure import Measure, Sweep
 from mrskel.measure.plan import describe
@@ -37,6 +43,7 @@ def plot_sweep(sweep: Sweep, measure: Measure = "speedup", against: str | None =
     speedup, *others = figure.subplots(1, 1 + len(panels))
     _draw_ideal(speedup, sweep, axis, measure)
     _draw_speedup(speedup, sweep, curves, measure)
+    _scale_speedup(speedup, axis)
     for draw, axes in zip(panels, others, strict=True):
         draw(axes, curves)
     for axes in figure.axes:
@@ -60,8 +67,19 @@ def _draw_speedup(axes: Axes, sweep: Sweep, curves: list[Curve], measure: Measur
             for point in curve.points
         ]
         _draw_with_spread(axes, curve, spreads).set_gid(f"speedup-curve-{number}")
-    axes.set_ylim(0, 1.08 * axes.dataLim.y1)
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+
+
+def _scale_speedup(axes: Axes, axis: Axis) -> None:
+    """From zero, unless that would flatten what a small heap costs a store that is slow anyway."""
+    low, high = axes.dataLim.intervaly
+    if isinstance(axis, HeapAxis) and high > 8 * low:
+        axes.set_yscale("log")
+        axes.set_ylim(low / 1.3, high * 1.3)
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+        axes.yaxis.set_minor_locator(NullLocator())
+    else:
+        axes.set_ylim(0, 1.08 * high)
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}×"))
 
 
@@ -112,8 +130,8 @@ def _draw_with_spread(axes: Axes, curve: Curve, spreads: Sequence[Sequence[float
 
 
 def _caption(sweep: Sweep, measure: Measure, axis: Axis) -> str:
-    held = f"Shown: {describe(axis.held)}. " if axis.held else ""
-    return f"{held}Baseline: {_baseline_text(sweep, measure)}."
+    held = f"\nEvery point: {describe(axis.held)}." if axis.held else ""
+    return f"Baseline: {_baseline_text(sweep, measure)}.{held}"
 
 
 def _baseline_text(sweep: Sweep, measure: Measure) -> str:

@@ -1,6 +1,7 @@
 """What a run's intermediate data took over time, and what was done to reclaim it."""
 
 import threading
+from collections.abc import Sequence
 from time import perf_counter
 from typing import NamedTuple
 
@@ -61,17 +62,17 @@ class MemoryRecord:
             self.peak = max(self.peak, self.total)
             self.samples.append(MemorySample(self.now(), *self.in_use.values()))
             if len(self.samples) > _MOST_SAMPLES:
-                self.samples = _thinned(self.samples)
+                self.samples = thinned(self.samples, _MOST_SAMPLES // 4)
 
 
-def _thinned(samples: list[MemorySample]) -> list[MemorySample]:
-    """The lowest and highest sample in each of many equal stretches of time, so peaks survive."""
+def thinned(samples: Sequence[MemorySample], count: int) -> list[MemorySample]:
+    """In each of `count` equal stretches of time, the lowest and highest sample: peaks survive."""
     stretches: dict[int, list[MemorySample]] = {}
     for sample in samples:
-        number = int(sample.time / samples[-1].time * (_MOST_SAMPLES // 4))
+        number = int(sample.time / samples[-1].time * count)
         stretches.setdefault(number, []).append(sample)
     extremes = (pick(each, key=_total) for each in stretches.values() for pick in (min, max))
-    return sorted({*extremes, samples[-1]})
+    return sorted({*extremes, *samples[-1:]})
 
 
 def _total(sample: MemorySample) -> int:

@@ -29,7 +29,7 @@ def test_the_spaces_are_stacked_under_the_limit_and_the_pauses_marked():
     ]
     assert bars == [[(1, 2)], [], [(1.5, 1.75)]]
     assert figure.texts[0].get_text() == (
-        "$x_$: 4.0 s, 25% of it collecting. Peak 650 B of 1 kB; 400 B spilled to disk."
+        "$x_$\n4.0 s in all, 25% collecting. Peak 650 B of 1 kB; 400 B spilled to disk."
     )
 
 

@@ -68,16 +68,22 @@ def test_several_heap_sizes_are_drawn_against_the_heap_on_the_most_workers():
     assert heights(pauses.lines) == [[0.5, 0, 0]] * 2
     assert heights(spills.lines) == [[5000, 0, 0]] * 2
     assert heights(drawn(figure, "ideal")) == [[2, 2]]
-    assert [label.get_text() for label in speedup.get_xticklabels()] == ["1", "4", "∞"]
+    assert [label.get_text() for label in speedup.get_xticklabels()] == ["1", "4", "none"]
     assert list(speedup.get_xticks()) == list(pauses.lines[0].get_xdata())
     assert "hash, no heap limit, 1 worker" in figure.texts[0].get_text()
-    assert figure.texts[0].get_text().startswith("Shown: 2 workers.")
+    assert figure.texts[0].get_text().endswith("Every point: 2 workers.")
+
+
+def test_speedups_far_apart_get_a_logarithmic_axis_against_the_heap_only():
+    sweep = made_up(heap=["1MB", "4MB"], workers=[1, 2])  # with whiskers from 0.25 to 4
+    scales = [sweep.plot(against=each).axes[0].get_yscale() for each in ("heap", "workers")]
+    assert scales == ["log", "linear"]
 
 
 def test_against_workers_the_largest_heap_is_drawn():
     figure = made_up(heap=["1MB", "4MB"], workers=[1, 2]).plot(against="workers")
     assert heights(drawn(figure, "speedup-curve")) == [[1, 2]]
-    assert "Shown: 4 MB heap" in figure.texts[0].get_text()
+    assert "Every point: 4 MB heap" in figure.texts[0].get_text()
 
 
 @pytest.mark.parametrize(("against", "words"), [("heap", "no heap sizes"), ("x", "'workers' or")])
