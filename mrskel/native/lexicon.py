@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from mrskel.native.atomics import load_acquire, store_release
 from mrskel.native.bits import stirred
 from mrskel.native.compiler import inline, kernel
 from mrskel.native.pairs import Layout
@@ -30,7 +31,7 @@ _SALTS = (0x2D358DCCAA6C78FF, 0x4B33A62ED433D4FF, 0x4D5A2DA51DE1AAFF, 0x3C6EF372
 
 class _Spellings(Table):
     def __init__(self, guard: AbstractContextManager[Any]) -> None:
-        super().__init__(_SPELLINGS, np.empty)
+        super().__init__(_SPELLINGS, np.zeros)
         self.guard = guard
 
     def grow(self) -> None:
@@ -73,7 +74,8 @@ class Lexicon(Struct):
             for i in range(stop - start):
                 letters[used + i] = buffer[start + i]
             self.used = used + stop - start
-            self.table.rows[row, 2], self.table.rows[row, 3] = used, self.used
+            self.table.rows[row, 2] = used
+            store_release(self.table.rows[row], 3, self.used)  # until now a reader passes it by
         return word
 
     @inline
@@ -81,7 +83,8 @@ class Lexicon(Struct):
         """The address and size of a long word's bytes: none if this lexicon has not met it."""
         table = self.table
         row = table.index[table.slot_of(word)]
-        start, stop = (table.rows[row, 2], table.rows[row, 3]) if row else (0, 0)
+        stop = load_acquire(table.rows[row], 3)
+        start = table.rows[row, 2] if stop else 0
         return self.letters.ctypes.data + start, stop - start
 
     @kernel
