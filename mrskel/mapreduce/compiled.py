@@ -8,20 +8,19 @@ from typing import Any
 
 from mrskel.inputs.cutting import Arguments, compiled_call
 from mrskel.mapreduce.choice import choose_store
-from mrskel.mapreduce.grouping import Grouping
+from mrskel.mapreduce.grouping import Grouping, heap_for
 from mrskel.mapreduce.laws import Samples
 from mrskel.mapreduce.pair_types import pair_types
 from mrskel.mapreduce.program import Program
 from mrskel.mapreduce.reducing import Part, Reducing
 from mrskel.mapreduce.result import Result
 from mrskel.mapreduce.seeds import chunk_seed
-from mrskel.memory import Heap, PairRun
+from mrskel.memory import PairRun
 from mrskel.memory.restoring import Share
 from mrskel.native import Frozen, Jit
 from mrskel.native.mappers import FusedMapper, fuse, seed_thread
 from mrskel.native.tokeniser import Tokeniser
 from mrskel.runtime import Plan, Run
-from mrskel.runtime.sizes import MIN_HEAP, as_heap_option, default_heap
 from mrskel.skeletons import Map, Phase, Pipe, Skeleton
 from mrskel.stores import Job, Sink
 
@@ -65,7 +64,7 @@ class CompiledMuscles:
         types = pair_types(mapper, chunk_types, program.fold_name, combine, program.key_range)
         self.job = job = Job(
             run,
-            _heap_for(run),
+            heap_for(run),
             types.layout,
             program.key_range,
             types.is_counting,
@@ -162,14 +161,3 @@ class _Later(Skeleton):
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         return (yield from self.grouping().plan(run))
-
-
-def _heap_for(run: Run) -> Heap:
-    options = run.options
-    run.memory.limit = limit = options.heap or run.shared(default_heap, default_heap)
-    if limit < MIN_HEAP * run.stores_at_once:
-        raise ValueError(
-            f"Up to {run.stores_at_once} MapReduces of this program share the heap at once. "
-            f"Use fewer workers, or at least {as_heap_option(MIN_HEAP * run.stores_at_once)}"
-        )
-    return Heap(limit, options.young or 1 / 3, run.memory, run.stores_at_once)

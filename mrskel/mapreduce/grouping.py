@@ -10,16 +10,31 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from mrskel.memory import HeapFullError, PairRun
+from mrskel.memory import Heap, HeapFullError, PairRun
 from mrskel.memory.generations import Generations
 from mrskel.memory.restoring import Share
 from mrskel.runtime import Options, Plan, Run
 from mrskel.runtime.attempts import attempt
 from mrskel.runtime.launch import run_plan
+from mrskel.runtime.sizes import MIN_HEAP, as_heap_option, default_heap
 from mrskel.skeletons import Phase
 from mrskel.stores import Job, Store
 
 _MOST_GROWTH = 64  # no store needs more than this many times the room of its pairs
+
+
+def heap_for(run: Run) -> Heap:
+    """One MapReduce's part of the run's heap. Only a size that the user chose is strict."""
+    chosen, sharers = run.options.heap, run.stores_at_once
+    least = MIN_HEAP * sharers
+    run.memory.limit = limit = chosen or max(run.shared(default_heap, default_heap), least)
+    if limit < least:
+        raise ValueError(
+            f"Up to {sharers} MapReduces of this program share the heap at once. "
+            f"Use fewer workers, or at least {as_heap_option(least)}"
+        )
+    young = run.options.young or 1 / 3
+    return Heap(limit, young, run.memory, sharers, may_borrow=not chosen, workers=run.workers)
 
 
 class Grouping:
@@ -60,14 +75,15 @@ class Grouping:
     @contextmanager
     def room_for(self, share: Share) -> Iterator[None]:
         """Reducers take turns where their shares would not fit the heap together."""
+        size = min(share.size, self.job.heap.limit)  # one that borrows has its turn alone
         with self._room_freed:
-            self._room_freed.wait_for(lambda: self._room >= share.size)
-            self._room -= share.size
+            self._room_freed.wait_for(lambda: self._room >= size)
+            self._room -= size
         try:
             yield
         finally:
             with self._room_freed:
-                self._room += share.size
+                self._room += size
                 self._room_freed.notify_all()
 
     def _young_runs(self) -> list[PairRun]:

@@ -61,6 +61,8 @@ class Outbox:
         self.place = number, 0
 
     def add(self, run: PairRun) -> None:
+        if not len(run.rows):  # its sink may not even know yet how wide a pair is
+            return
         start, self.place = self.place, (self.place[0], self.place[1] + 1)
         self.young.append(Batch(start, self.place, [run]))
 

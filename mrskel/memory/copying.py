@@ -13,12 +13,14 @@ from mrskel.memory.runs import PARTITIONS, PairRun, partition
 from mrskel.native import Layout
 
 _TABLE_BYTES_PER_KEY = 40
+_BOUNDS_BYTES = 3 * 8 * PARTITIONS
 
 
 def reserve(layout: Layout, rows: int, values: int) -> int:
     """The free bytes that collecting so many rows and values may take."""
     row_bytes = 8 * (layout.counting.width + layout.value_lanes * bool(layout.fold))
-    return rows * (2 * row_bytes + _TABLE_BYTES_PER_KEY) + values * 8 * layout.value_lanes
+    for_keys = rows * (2 * row_bytes + _TABLE_BYTES_PER_KEY)
+    return for_keys + values * 8 * layout.value_lanes + _BOUNDS_BYTES
 
 
 def collect(layout: Layout, run: PairRun, heap: Heap, level: int) -> PairRun:

@@ -14,7 +14,7 @@ from mrskel.memory.batches import Batch, in_order, stretches
 from mrskel.memory.heap import Heap, HeapFullError
 from mrskel.memory.lists import as_lists
 from mrskel.memory.old_space import OldSpace
-from mrskel.memory.restoring import Share, shares_of
+from mrskel.memory.restoring import Share, shares_that_fit
 from mrskel.memory.runs import PairRun
 from mrskel.memory.spill import SpillFile
 from mrskel.native import Layout
@@ -30,10 +30,11 @@ class Owner(Protocol):
     run: Run
     heap: Heap
     layout: Layout
-    workers: int
     chunks: int
     young: list[Batch]
 
+    @property
+    def workers(self) -> int: ...
     def folding(self) -> AbstractContextManager[None]: ...
 
 
@@ -67,14 +68,14 @@ class Generations:
         with self._world_stopped():
             self._promote_young()  # after the last minor collection, only ends of chunks are left
             assert self.old is not None
-            return shares_of(self.old, self._new_old_space, self.job.workers)
+            return shares_that_fit(self.old, self._new_old_space, self.job.workers)
 
     def close(self) -> None:
         self.file.close()
         self.job.run.count("spilled_bytes", self.file.size)
         self.young.clear()
         self.old = None
-        del self.store  # which refers back to us
+        del self.store, self.file  # which refer back to us
 
     @contextmanager
     def pause(self, kind: str) -> Iterator[None]:
@@ -105,7 +106,8 @@ class Generations:
 
     def _promote_young(self) -> None:
         self.old = self.old or self._new_old_space()
-        taken = [self.young.pop() for _ in range(len(self.young))]  # mappers may still add more
+        taken = self.young.copy()
+        del self.young[: len(taken)]  # mappers may have added more since
         groups = stretches(taken, is_ordered=not self.job.layout.fold)
         del taken
         for waiting in groups:

@@ -20,10 +20,11 @@ import numpy as np
 from mrskel.memory import pages
 from mrskel.native import Array
 from mrskel.native.structs import address_of
-from mrskel.runtime.memory_record import SPACES, MemoryRecord
-from mrskel.runtime.sizes import as_heap_option
+from mrskel.runtime.memory_record import ACCOUNTS, SPACES, MemoryRecord
+from mrskel.runtime.sizes import MIN_HEAP, as_heap_option
 
 _CACHE_LINE = 64
+_LEAST_WORKING_BYTES = 500_000  # a store needs its locks and first tables, however few the pairs
 
 
 class HeapFullError(MemoryError):
@@ -52,19 +53,22 @@ class Heap:
         young: float = 1 / 3,
         record: MemoryRecord | None = None,
         sharers: int = 1,
+        *,
+        may_borrow: bool = False,
+        workers: int = 1,
     ) -> None:
-        """`sharers` jobs that may run together each get an equal part of the `limit`."""
+        """`sharers` jobs that may run together each get an equal part of the `limit`. One that
+        `may_borrow` takes what the others leave unused, where it would otherwise fail."""
         self.limit, self.sharers = limit // sharers if limit < math.inf else limit, sharers
-        self.young_share, self.young_limit = young, self.limit * young
+        self.most, self._workers = limit if may_borrow else self.limit, workers
+        self.young_share = min(young, 1 - _LEAST_WORKING_BYTES / max(self.limit, MIN_HEAP))
+        self.young_limit = self.limit * self.young_share
         self.record = record or MemoryRecord()
         self.in_use, self.bytes_in_use = dict.fromkeys(SPACES, 0), 0
-        self.world = (
-            threading.RLock()
-        )  # held through a collection: mappers stop at their next block
+        self.world = threading.RLock()  # held through a collection: mappers stop to allocate
         self.is_collecting = False
         self.collectors: tuple[Callable[[], object], ...] = ()  # the mildest first
         self._thread, self._is_open = _Thread(), True
-        self._lock = threading.RLock()  # a block may be freed while we hold it
 
     def allocate(self, shape: int | tuple[int, ...], dtype: Any, space: str | None = None) -> Array:
         """Like `np.empty`, but aligned, so that no two threads' blocks share a cache line."""
@@ -87,14 +91,9 @@ class Heap:
 
     def charge(self, space: str, size: int) -> None:
         """Count `size` more bytes, or fewer, or raise `HeapFullError`."""
-        with self._lock:
-            if self.bytes_in_use + size > self.limit:
-                larger = as_heap_option(self.sharers * 2 * (self.limit + 4 * size))
-                raise HeapFullError(
-                    f"{size:,} more bytes do not fit in a heap of {self.limit:,}, which holds "
-                    f"{self.bytes_in_use:,} that cannot be collected. Use fewer buckets or "
-                    f"workers, another store, or {larger}."
-                )
+        with ACCOUNTS:
+            if self.bytes_in_use + size > self.limit and size > 0:
+                self._borrow(size)
             self.in_use[space] += size
             self.bytes_in_use += size
             if self._is_open:
@@ -115,7 +114,7 @@ class Heap:
 
     def close(self) -> None:
         """The job is over. What is still alive belongs to its result."""
-        with self._lock:
+        with ACCOUNTS:
             for space, size in self.in_use.items():
                 if size:
                     self.record.change(space, -size)
@@ -129,6 +128,16 @@ class Heap:
                     collect()
                 is_young_full = False  # what a minor collection leaves, mappers are still using
             self.charge(space, size)
+
+    def _borrow(self, size: int) -> None:
+        if self.record.total + size > self.most:
+            # Each worker may want such a block, and several more as large to work on it.
+            larger = as_heap_option(self.sharers * (2 * self.limit + 16 * self._workers * size))
+            raise HeapFullError(
+                f"{size:,} more bytes do not fit in a heap of {self.limit:,}, which holds "
+                f"{self.bytes_in_use:,} that cannot be collected. Use fewer buckets or "
+                f"workers, another store, or {larger}."
+            )
 
 
 _watched: dict[int, tuple[weakref.ref[Array], Callable[[], None], Any]] = {}

@@ -44,10 +44,8 @@ def joined_lists(
     layout: Layout, rows: Array, values: Array, heap: Heap, partitions: int = 1, level: int = 0
 ) -> PairRun:
     """One list for each key, from listed `rows` in which a key may come more than once."""
-    table, numbers = (
-        table_for(layout.counting, len(rows), heap),
-        heap.allocate(len(rows), np.uint32),
-    )
+    table = table_for(layout.counting, len(rows), heap)
+    numbers = heap.allocate(len(rows), np.uint32)
     table.fold(rows, numbers)
     distinct = table.filled
     del table
@@ -63,7 +61,7 @@ def joining_bytes(layout: Layout, rows: Any, values: Any) -> Any:
 
 def _unfilled(
     layout: Layout, rows: Array, values: int, heap: Heap, partitions: int, level: int
-) -> tuple[Any, Array]:
+) -> tuple[PairRun, Array]:
     """A run with these keys and room for their values, and where each of `rows` has its room."""
     places = heap.allocate(len(rows) + 1, np.uint32)
     places[0] = 0
@@ -71,7 +69,9 @@ def _unfilled(
     starts, cursors = list_starts(keys.rows, heap.allocate), heap.allocate(len(places), np.int64)
     _look_up(starts, places, cursors)
     room = heap.allocate((values, layout.value_lanes), np.int64)
-    return PairRun(keys.rows, room, keys.row_bounds, starts[keys.row_bounds]), cursors
+    value_bounds = heap.allocate(partitions + 1, np.int64)
+    value_bounds[:] = starts[keys.row_bounds]
+    return PairRun(keys.rows, room, keys.row_bounds, value_bounds), cursors
 
 
 def folded_lists(layout: Layout, rows: Array, values: Array, allocate: Allocate) -> Array:
@@ -85,11 +85,8 @@ def as_lists(layout: Layout, pairs: Array, heap: Heap) -> PairRun:
     """Each pair as a list of one value."""
     rows = heap.allocate((len(pairs), layout.counting.width), np.int64)
     values = heap.allocate((len(pairs), layout.value_lanes), np.int64)
-    rows[:, :-1], rows[:, -1], values[:] = (
-        pairs[:, : layout.key_lanes],
-        1,
-        pairs[:, layout.key_lanes :],
-    )
+    rows[:, :-1], rows[:, -1] = pairs[:, : layout.key_lanes], 1
+    values[:] = pairs[:, layout.key_lanes :]
     return PairRun(rows, values)
 
 

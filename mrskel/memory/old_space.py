@@ -12,8 +12,8 @@ import mmap
 from bisect import bisect
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias, cast
 
 import numpy as np
 
@@ -37,6 +37,15 @@ class _Extent:
     rows: int
     values: int
 
+    @classmethod
+    def of(cls, batch: Batch) -> Self:
+        rows = sum(len(run.rows) for run in batch.runs)
+        return cls(batch.start, batch.stop, rows, sum(len(_values(run)) for run in batch.runs))
+
+
+def _lengths(extents: list[_Extent]) -> tuple[int, int]:
+    return sum(each.rows for each in extents), sum(each.values for each in extents)
+
 
 class _Region:
     """Rows that grow at the end. Only those in use are counted, and take memory."""
@@ -51,19 +60,22 @@ class _Region:
         if length < self.length:
             end = length * self.row_bytes
             pages.advise(self.block, "MADV_DONTNEED", end + -end % mmap.PAGESIZE)
+        else:
+            pages.trim(self.heap.limit - self.heap.bytes_in_use)  # spare blocks are resident too
         self.length = length
 
-    def put(self, at: int, rows: Array) -> int:
-        """NumPy moves overlapping memory in place only in one dimension. Gives the end."""
-        self.all[at : at + len(rows)].reshape(-1)[:] = rows.reshape(-1)
-        return at + len(rows)
+    def put(self, at: int, rows: Array) -> Array:
+        """Gives the rows in their new place."""
+        place = self.all[at : at + len(rows)]
+        place.reshape(-1)[:] = rows.reshape(-1)  # only in one dimension does overlap need no copy
+        return place
 
     def insert(self, at: int, arrays: list[Array]) -> None:
         later, added = self.all[at : self.length], sum(map(len, arrays))
         self.resize(self.length + added)
         self.put(at + added, later)
         for rows in arrays:
-            at = self.put(at, rows)
+            at += len(self.put(at, rows))
 
 
 class OldSpace:
@@ -89,66 +101,77 @@ class OldSpace:
 
     def promote(self, batch: Batch) -> None:
         """Take in listed runs, making room as needed."""
-        rows = sum(len(run.rows) for run in batch.runs)
-        values = sum(len(_values(run)) for run in batch.runs)
-        self.make_room(rows, values)
-        if not self._has_room(rows, values):  # too large for the old space, even when empty
-            with self.pause("spill"):
-                for run in batch.runs:
-                    self._spill(batch.start, batch.stop, self._collected(run))
+        if not self._has_room(batch):
+            batch = self._make_room(batch)
+        if self._has_room(batch):
+            self._insert(batch)
             return
-        at = bisect(self.extents, batch.start, key=lambda extent: extent.start)
-        self.rows.insert(sum(e.rows for e in self.extents[:at]), [run.rows for run in batch.runs])
-        self.values.insert(sum(e.values for e in self.extents[:at]), list(map(_values, batch.runs)))
-        self.extents.insert(at, _Extent(batch.start, batch.stop, rows, values))
-
-    def make_room(self, rows: int, values: int) -> None:
-        """A major collection, and then perhaps a spill, unless this much more would fit."""
-        if not self.rows.length or self._has_room(rows, values):
-            return
-        with self.pause("major"):
-            survivors = self.survivors()
-        if 2 * self._footprint(0, 0) > self.capacity or not self._has_room(rows, values):
-            with self.pause("spill"):
-                self.spill(survivors)
+        with self.pause("spill"):  # too large for the old space, even when empty
+            for run in batch.runs:
+                self._spill(batch.start, batch.stop, self._collected(run))
 
     def evict(self) -> None:
         """Give up all memory."""
-        self.make_room(self.capacity, 0)
+        if self.rows.length:
+            with self.pause("major"):
+                survivors = self.survivors()
+            self.spill(survivors)
 
     def survivors(self) -> list[Batch]:
         """Collect the space. Gives what is left, as partitioned runs that are views of it."""
-        batches, read_rows, read_values, rows_end, values_end = [], 0, 0, 0, 0
+        batches, rows, values = [], self.rows, self.values
+        read_rows = read_values = kept_rows = kept_values = 0
         for group in stretches(self.extents, is_ordered=not self.layout.fold):
-            rows = self.rows.all[read_rows:][: sum(extent.rows for extent in group)]
-            values = self.values.all[read_values:][: sum(extent.values for extent in group)]
-            read_rows, read_values = read_rows + len(rows), read_values + len(values)
-            run = self._collected(PairRun(rows, values))
-            rows = self.rows.all[rows_end : (rows_end := self.rows.put(rows_end, run.rows))]
-            values = self.values.all[
-                values_end : (values_end := self.values.put(values_end, _values(run)))
-            ]
-            run = PairRun(rows, values, run.row_bounds, run.value_bounds)
+            row_count, value_count = _lengths(group)
+            run = PairRun(rows.all[read_rows:][:row_count], values.all[read_values:][:value_count])
+            run = self._collected(run)
+            run = replace(
+                run,
+                rows=rows.put(kept_rows, run.rows),
+                values=values.put(kept_values, _values(run)),
+            )
             batches.append(Batch(group[0].start, group[-1].stop, [run]))
+            read_rows, read_values = read_rows + row_count, read_values + value_count
+            kept_rows, kept_values = kept_rows + len(run.rows), kept_values + len(_values(run))
         self._keep(batches)
         return batches
 
     def spill(self, survivors: list[Batch]) -> None:
-        for batch in survivors:
-            self._spill(batch.start, batch.stop, batch.runs[0])
-        self._keep([])
+        if self.rows.length:
+            with self.pause("spill"):
+                for batch in survivors:
+                    self._spill(batch.start, batch.stop, batch.runs[0])
+                self._keep([])
+
+    def _make_room(self, coming: Batch) -> Batch:
+        """A major collection, and then perhaps a spill. Gives `coming`, folded if need be."""
+        extent = _Extent.of(coming)
+        can_fold = bool(self.layout.fold) and extent.values > extent.rows
+        if self.rows.length or can_fold:
+            with self.pause("major"):
+                survivors = self.survivors()
+                if can_fold and not self._has_room(coming):
+                    coming = replace(coming, runs=list(map(self._collected, coming.runs)))
+            if 2 * self._footprint(0, 0) > self.capacity or not self._has_room(coming):
+                self.spill(survivors)
+        return coming
+
+    def _insert(self, batch: Batch) -> None:
+        at = bisect(self.extents, batch.start, key=lambda extent: extent.start)
+        rows_before, values_before = _lengths(self.extents[:at])
+        self.rows.insert(rows_before, [run.rows for run in batch.runs])
+        self.values.insert(values_before, list(map(_values, batch.runs)))
+        self.extents.insert(at, _Extent.of(batch))
 
     def _keep(self, batches: list[Batch]) -> None:
-        self.extents = [
-            _Extent(each.start, each.stop, len(each.runs[0].rows), len(_values(each.runs[0])))
-            for each in batches
-        ]
-        self.rows.resize(sum(extent.rows for extent in self.extents))
-        self.values.resize(sum(extent.values for extent in self.extents))
+        self.extents = list(map(_Extent.of, batches))
+        rows, values = _lengths(self.extents)
+        self.rows.resize(rows)
+        self.values.resize(values)
 
     def _collected(self, run: PairRun) -> PairRun:
         try:
-            return self.collector.collect(self.layout, run, self.heap, self.level)
+            return cast(PairRun, self.collector.collect(self.layout, run, self.heap, self.level))
         except HeapFullError:  # a promotion in progress has eaten into the reserve
             pass
         return compacting.collect(self.layout, run, self.heap, self.level)
@@ -162,7 +185,8 @@ class OldSpace:
         size = rows * self.rows.row_bytes + values * self.values.row_bytes
         return size + int(self.collector.reserve(self.layout, rows, values))
 
-    def _has_room(self, rows: int, values: int) -> bool:
+    def _has_room(self, coming: Batch) -> bool:
+        rows, values = _lengths([_Extent.of(coming)])
         more = rows * self.rows.row_bytes + values * self.values.row_bytes
         own = self.rows.length * self.rows.row_bytes + self.values.length * self.values.row_bytes
         pooled = self.heap.in_use["old"] - own

@@ -6,13 +6,13 @@ fresh page must be faulted in and zeroed, which can take longer than the work do
 
 import contextlib
 import mmap
-import threading
+
+from mrskel.runtime.memory_record import ACCOUNTS
 
 LEAST_BYTES, HUGE_PAGE = 2**17, 2**21
 MOST_SPARE_BYTES = 2**28
 
 _spare: dict[int, list[mmap.mmap]] = {}  # by length; the length used longest ago comes first
-_lock = threading.RLock()  # a garbage collection may give a block back while we hold it
 
 
 def alignment(size: int) -> int:
@@ -25,7 +25,7 @@ def take(size: int, most_spare: float) -> mmap.mmap:
     Spare blocks are resident too, so those beyond `most_spare` are let go before we add more.
     """
     length = _rounded_up(size) + alignment(size)
-    with _lock:
+    with ACCOUNTS:
         for each in (length, _rounded_up(_rounded_up(size) + 1) + alignment(size)):
             if _spare.get(each):
                 return _spare[each].pop()
@@ -55,13 +55,13 @@ def advise(block: mmap.mmap, advice: str, start: int) -> None:
 
 def give_back(block: mmap.mmap) -> None:
     if len(block) <= MOST_SPARE_BYTES // 2:
-        with _lock:
+        with ACCOUNTS:
             _spare[len(block)] = [*_spare.pop(len(block), ()), block]
             trim(MOST_SPARE_BYTES)
 
 
 def trim(most_spare: float) -> None:
-    with _lock:
+    with ACCOUNTS:
         excess = sum(length * len(blocks) for length, blocks in list(_spare.items())) - most_spare
         for length, blocks in list(_spare.items()) if excess > 0 else ():
             while blocks and excess > 0:

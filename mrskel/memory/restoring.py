@@ -11,7 +11,7 @@ A partition that does not fit the heap goes through a new old space, which spill
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
+from typing import TypeAlias
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from mrskel.memory.runs import PARTITIONS, PairRun
 from mrskel.memory.spill import SpilledRun
 from mrskel.native import Array
 from mrskel.runtime.sizes import as_heap_option
+
+NewSpace: TypeAlias = Callable[[int], OldSpace]  # for a level of partitions
 
 _LEVELS = 8  # of eight bits each
 _USABLE = 0.9  # of the heap
@@ -36,13 +38,25 @@ class Share:
     load: Callable[[], PairRun]
 
 
-def shares_of(old: OldSpace, new_space: Callable[[int], OldSpace], workers: int) -> list[Share]:
-    """All that an old space has been given."""
+def shares_that_fit(old: OldSpace, new_space: NewSpace, workers: int) -> list[Share]:
+    """All that an old space has been given. The error names a heap for the largest key of all."""
+    shares = _shares_of(old, new_space, workers)
+    largest = max((share.size for share in shares), default=0)
+    if largest > _USABLE * old.heap.most:
+        raise HeapFullError(
+            f"One key has {largest // (8 * old.layout.value_lanes):,} values, and its reducer "
+            f"needs them all at once: {largest:,} bytes. Use a reducer that folds, such as 'sum', "
+            f"or {as_heap_option((largest / _USABLE + 1) * old.heap.sharers)}."
+        )
+    return shares
+
+
+def _shares_of(old: OldSpace, new_space: NewSpace, workers: int) -> list[Share]:
     survivors = old.survivors()
     if not old.spilled and not old.level and len(survivors) == 1:
         return list(_in_memory(survivors[0].runs[0], workers))
-    with old.pause("spill"):
-        old.spill(survivors)
+    old.spill(survivors)
+    del survivors
     return list(_Spilled(old, new_space, workers).shares())
 
 
@@ -59,17 +73,16 @@ def _in_memory(run: PairRun, workers: int) -> Iterator[Share]:
 
 
 class _Spilled:
-    def __init__(self, old: OldSpace, new_space: Callable[[int], OldSpace], workers: int) -> None:
+    def __init__(self, old: OldSpace, new_space: NewSpace, workers: int) -> None:
         self.layout, self.heap, self.file, self.level = old.layout, old.heap, old.file, old.level
         self.runs, self.new_space, self.workers = in_order(old.spilled), new_space, workers
-        self.rows_before = sum((run.row_bounds for run in self.runs), np.zeros(PARTITIONS + 1, int))
-        self.values_before = sum(
-            (run.value_bounds for run in self.runs), np.zeros(PARTITIONS + 1, int)
-        )
+        self.totals = np.zeros((PARTITIONS + 1, 2), np.int64)  # the bounds of all runs, added up
+        for run in self.runs:
+            self.totals += self.file.bounds(run)
 
     def shares(self) -> Iterator[Share]:
         room = _USABLE * self.heap.limit
-        sizes = joining_bytes(self.layout, self.rows_before, self.values_before)
+        sizes = joining_bytes(self.layout, *self.totals.T)
         target, first = min(room / self.workers, sizes[-1] / (2 * self.workers)), 0
         while first < PARTITIONS:
             last = max(first + 1, int(np.searchsorted(sizes, sizes[first] + target, "right")) - 1)
@@ -81,60 +94,65 @@ class _Spilled:
             first = last
 
     def _joined(self, first: int, last: int) -> PairRun:
-        rows = self._read(first, last, is_rows=True)
-        return joined_lists(self.layout, rows, self._read(first, last, is_rows=False), self.heap)
+        return joined_lists(self.layout, *self._read(first, last), self.heap)
 
-    def _read(self, first: int, last: int, is_rows: bool) -> Array:
-        before = self.rows_before if is_rows else self.values_before
-        width = self.layout.counting.width if is_rows else self.layout.value_lanes
-        out, end = self.heap.allocate((int(before[last] - before[first]), width), np.int64), 0
+    def _read(self, first: int, last: int) -> tuple[Array, Array]:
+        """The rows and the values of these partitions, one run after another."""
+        row_count, value_count = (self.totals[last] - self.totals[first]).tolist()
+        rows, values = self._new_rows(row_count), self._new_values(value_count)
+        free_rows, free_values = rows, values
         for run in self.runs:
-            at, bounds = (
-                (run.rows_at, run.row_bounds) if is_rows else (run.values_at, run.value_bounds)
-            )
-            start, end = end, end + int(bounds[last] - bounds[first])
-            self.file.read(at, int(bounds[first]), out[start:end])
-        return out
+            its_rows, its_values = self.file.spans(run, first, last)
+            self.file.read(run.rows_at, its_rows.start, free_rows[: len(its_rows)])
+            self.file.read(run.values_at, its_values.start, free_values[: len(its_values)])
+            free_rows, free_values = free_rows[len(its_rows) :], free_values[len(its_values) :]
+        return rows, values
+
+    def _new_rows(self, count: int) -> Array:
+        return self.heap.allocate((count, self.layout.counting.width), np.int64)
+
+    def _new_values(self, count: int) -> Array:
+        return self.heap.allocate((count, self.layout.value_lanes), np.int64)
 
     def _too_large(self, partition: int) -> list[Share]:
         if not self.layout.fold and (row := self._only_key(partition)) is not None:
             size = 8 * int(row[0, -1]) * self.layout.value_lanes
-            if size > _USABLE * self.heap.limit:
-                enough = as_heap_option((size / _USABLE + 1) * self.heap.sharers)
-                raise HeapFullError(
-                    f"One key has {row[0, -1]:,} values, and its reducer needs them all at once: "
-                    f"{size:,} bytes. Use {enough}, or a reducer that folds, such as 'sum'."
-                )
-            return [Share(size, lambda: PairRun(row, self._read(partition, partition + 1, False)))]
+            return [Share(size, lambda: PairRun(row, self._read(partition, partition + 1)[1]))]
         if self.level + 1 == _LEVELS:
             raise HeapFullError("Too many keys have the same hash to fit in the heap")
-        finer, numbers = self.new_space(self.level + 1), count()
-        for run in self.runs:
-            for piece in self._pieces(run, partition):
-                number = next(numbers)
-                finer.promote(Batch((0, number), (0, number + 1), [piece]))
-        return shares_of(finer, self.new_space, self.workers)
+        return _shares_of(self._in_finer_space(partition), self.new_space, self.workers)
+
+    def _in_finer_space(self, partition: int) -> OldSpace:
+        finer = self.new_space(self.level + 1)
+        pieces = (piece for run in self.runs for piece in self._pieces(run, partition))
+        for number, piece in enumerate(pieces):
+            finer.promote(Batch((0, number), (0, number + 1), [piece]))
+        return finer
 
     def _only_key(self, partition: int) -> Array | None:
         """The key's row, if the partition has no other key."""
-        if any(run.row_bounds[partition + 1] - run.row_bounds[partition] > 1 for run in self.runs):
-            return None
-        rows = self._read(partition, partition + 1, is_rows=True)
-        is_one_key = (rows[:, :-1] == rows[0, :-1]).all()
-        return np.append(rows[0, :-1], rows[:, -1].sum())[None] if is_one_key else None
+        keys, row = set(), np.empty((1, self.layout.counting.width), np.int64)
+        for run in self.runs:
+            for number in self.file.spans(run, partition, partition + 1)[0]:
+                self.file.read(run.rows_at, number, row)
+                keys.add(row[0, :-1].tobytes())
+                if len(keys) > 1:
+                    return None
+        row[0, -1] = self.totals[partition + 1, 1] - self.totals[partition, 1]
+        return row
 
     def _pieces(self, run: SpilledRun, partition: int) -> Iterator[PairRun]:
         """One run's part of a partition, in small pieces. A long list is cut among several."""
-        layout, allocate = self.layout, self.heap.allocate
-        most = max(1, int(self.heap.limit) // (16 * 8 * (layout.width + 2)))
-        first_row, last_row = run.row_bounds[partition : partition + 2].tolist()
-        first_value = int(run.value_bounds[partition])
-        for start in range(first_row, last_row, most):
-            rows = allocate((min(most, last_row - start), layout.counting.width), np.int64)
+        allocate = self.heap.allocate
+        most = max(1, int(self.heap.limit) // (16 * 8 * (self.layout.width + 2)))
+        its_rows, its_values = self.file.spans(run, partition, partition + 1)
+        first_value = its_values.start
+        for start in its_rows[::most]:
+            rows = self._new_rows(min(most, its_rows.stop - start))
             self.file.read(run.rows_at, start, rows)
             starts = list_starts(rows, allocate)
             for low in range(0, int(starts[-1]), most):
-                values = allocate((min(most, int(starts[-1]) - low), layout.value_lanes), np.int64)
+                values = self._new_values(min(most, int(starts[-1]) - low))
                 self.file.read(run.values_at, first_value + low, values)
                 yield PairRun(_rows_between(rows, starts, low, low + len(values), allocate), values)
             first_value += int(starts[-1])

@@ -11,6 +11,7 @@ the same share from many runs. Runs are kept in chunk order, and so values are i
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class PairRun:
 
     @property
     def size(self) -> int:
-        return self.rows.nbytes + (0 if self.values is None else self.values.nbytes)
+        return sum(lanes.nbytes for lanes in vars(self).values() if lanes is not None)
 
     def __post_init__(self) -> None:
         for name, lanes in vars(self).items():
@@ -49,7 +50,8 @@ def partition(
     level: int = 0,
 ) -> PairRun:
     """A copy of `rows` in `count` partitions. Within each, rows keep their order."""
-    bounds, ordered = np.zeros(count + 1, np.int64), heap.allocate(rows.shape, np.int64)
+    bounds, ordered = heap.allocate(count + 1, np.int64), heap.allocate(rows.shape, np.int64)
+    bounds.fill(0)
     _scatter(layout, rows, heap.allocate(len(rows), np.uint32), bounds, ordered, places_out, level)
     return PairRun(ordered, row_bounds=bounds)
 
@@ -91,10 +93,11 @@ def _scatter(
 class Partitions:
     """Takes the same partitions from many arrays at once. Python would be slow at thousands."""
 
-    def __init__(self, arrays: Sequence[Array], bounds: Sequence[Array | None], heap: Heap) -> None:
+    def __init__(self, arrays: Sequence[Array], bounds: Sequence[Any], heap: Heap) -> None:
         self.arrays, self.heap = arrays, heap
         self._addresses = np.array([address_of(each) for each in arrays])
-        self._bounds = np.array(bounds)
+        self._bounds = heap.allocate((len(bounds), np.size(bounds[0])), np.int64)
+        np.concatenate(bounds, out=self._bounds.reshape(-1))
         self.totals = self._bounds.sum(axis=0)  # the rows before each partition, in all arrays
 
     def take(self, first: int, last: int) -> Array:

@@ -10,24 +10,26 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import IO
 
+import numpy as np
+
 from mrskel.memory.batches import Place
-from mrskel.memory.runs import PairRun
+from mrskel.memory.runs import PARTITIONS, PairRun
 from mrskel.native import Array
 from mrskel.runtime.sizes import as_heap_option
 
 
 @dataclass(frozen=True)
 class SpilledRun:
-    """A listed, partitioned run on disk. Only where its partitions start is kept in memory."""
+    """Where a listed, partitioned run is in the file."""
 
     start: Place
     stop: Place
     rows_at: int
     values_at: int
-    row_bounds: Array
-    value_bounds: Array
+    bounds_at: int
 
 
 class SpillFile:
@@ -40,14 +42,27 @@ class SpillFile:
         assert run.values is not None
         assert run.row_bounds is not None
         assert run.value_bounds is not None
-        rows_at, values_at = self.size, self.size + run.rows.nbytes
-        with self._lock, self._explained(run.size):
+        arrays = run.rows, run.values, np.column_stack([run.row_bounds, run.value_bounds])
+        *places, end = accumulate((each.nbytes for each in arrays), initial=self.size)
+        with self._lock, self._explained(end):
             self._file = self._file or tempfile.TemporaryFile(prefix="mrskel-")  # noqa: SIM115
-            self._file.seek(rows_at)
-            self._file.writelines(each.reshape(-1).data for each in (run.rows, run.values))
+            self._file.seek(self.size)
+            self._file.writelines(each.reshape(-1).data for each in arrays)
             self._file.flush()
-        self.size += run.size
-        return SpilledRun(start, stop, rows_at, values_at, run.row_bounds, run.value_bounds)
+        self.size = end
+        return SpilledRun(start, stop, *places)
+
+    def bounds(self, run: SpilledRun) -> Array:
+        """The first row and first value of each partition. In memory, these would add up."""
+        bounds = np.empty((PARTITIONS + 1, 2), np.int64)
+        self.read(run.bounds_at, 0, bounds)
+        return bounds
+
+    def spans(self, run: SpilledRun, first: int, last: int) -> tuple[range, range]:
+        """The numbers of the rows, and of the values, in partitions `first` to `last`."""
+        bounds = self.bounds(run)
+        rows, values = map(range, bounds[first].tolist(), bounds[last].tolist())
+        return rows, values
 
     def read(self, at: int, first_row: int, out: Array) -> None:
         """Fill `out` with rows from `first_row` on, of the array that was written `at`."""
@@ -64,11 +79,11 @@ class SpillFile:
                 self._file.close()
 
     @contextmanager
-    def _explained(self, more: int) -> Iterator[None]:
+    def _explained(self, size: int) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            heap = as_heap_option(self._heap_without_spills(self.size + more))
+            heap = as_heap_option(self._heap_without_spills(size))
             raise OSError(
                 error.errno,
                 f"{error.strerror}, after spilling {self.size:,} bytes to {tempfile.gettempdir()}. "

@@ -8,6 +8,10 @@ from typing import NamedTuple
 SPACES = ("young", "old", "working")
 _MOST_SAMPLES = 4096
 
+# Python's own collector may free a block of any heap at any moment, even while we count another.
+# With a lock for each count, two threads could then take two of them in opposite orders.
+ACCOUNTS = threading.RLock()
+
 
 class MemorySample(NamedTuple):
     """The bytes in use in each space, from `time` (seconds since the run began) on.
@@ -50,13 +54,12 @@ class MemoryRecord:
         self.limit: float | None = None  # known once a compiled MapReduce has started
         self.samples: list[MemorySample] = []
         self.collections: list[Collection] = []
-        self._lock = threading.RLock()  # a block may be freed while we hold it
 
     def now(self) -> float:
         return perf_counter() - self.origin
 
     def change(self, space: str, size: int) -> None:
-        with self._lock:
+        with ACCOUNTS:
             self.in_use[space] += size
             self.total += size
             self.peak = max(self.peak, self.total)

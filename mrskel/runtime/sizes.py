@@ -64,7 +64,7 @@ def _container_room(root: Path = Path("/")) -> list[int]:
     """What is left under each limit of our control group and its parents. psutil sees none."""
     groups = root / "proc/self/cgroup"
     lines = groups.read_text().splitlines() if groups.exists() else []
-    room = []
+    room: list[int | None] = []
     for controllers, group in (line.split(":", 2)[1:] for line in lines):
         for controller, limit, statistics, in_use in _CGROUP_FILES:
             if controller in controllers.split(","):

@@ -49,8 +49,10 @@ class Job:
 
     @property
     def sink_bytes(self) -> float:
-        """What one sink may keep for itself. Together they leave half the young space for runs."""
-        return self.heap.young_limit / (2 * self.workers)
+        """What one sink may keep for itself. Together they leave half the young space for runs,
+        and what one gives up must be stored in the room that the young space leaves."""
+        young = self.heap.young_share
+        return self.heap.limit * min(young, (1 - young) / 2) / (2 * self.workers)
 
     def rows_for_a_block(self, wanted: int, width: int | None = None) -> int:
         """`wanted`, or fewer if working on a block of so many pairs might not fit the heap."""

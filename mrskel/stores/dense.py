@@ -105,7 +105,7 @@ class _CountingSink(Sink):
         copies = self.counts.reshape(self.copies, -1)
         for other in copies[1:]:
             copies[0] += other
-        rows = self.job.new_rows(np.count_nonzero(copies[0]))
+        rows = self.job.new_rows(int(np.count_nonzero(copies[0])))
         _nonzero_counts(copies[0], rows)
         return [PairRun(rows)]
 

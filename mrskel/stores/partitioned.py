@@ -34,6 +34,7 @@ class _PartitioningSink(BlockSink):
     most_lanes = BLOCK_LANES
 
     def as_run(self, pairs: Array) -> PairRun:
-        partitions = min(self.job.run.options.buckets or PARTITIONS, MAX_PARTITIONS)
+        most = self.job.rows_for_a_block(MAX_PARTITIONS, width=1)  # each run notes their bounds
+        partitions = min(self.job.run.options.buckets or PARTITIONS, most)
         self.job.run.peak("partitions", partitions)
         return partition(self.layout, pairs, partitions, self.job.heap)

@@ -88,7 +88,7 @@ class HashArray(Struct):
             start, self.used = self.used, self.used + room
         move_rows(self.combiners, start + place + 1, start + place, length - place)
         self.buckets[bucket, 0], self.buckets[bucket, 1] = start, length + 1
-        return start + place
+        return int(start + place)
 
 
 class PhoenixStore(StagedStore):

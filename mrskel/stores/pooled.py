@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from weakref import WeakSet
 
-from mrskel.memory import Heap, PairRun
+from mrskel.memory import PairRun
 from mrskel.memory.key_pool import KeyPool
 from mrskel.memory.lists import as_lists
 from mrskel.memory.shared_table import Visitor
@@ -26,7 +26,7 @@ class PooledStore(Store):
         super().__init__(job)
         self.inner = scheme(replace(job, layout=replace(job.layout, key_lanes=1), key_range=None))
         self.inner_sinks: WeakSet[Sink] = WeakSet()
-        evacuate = partial(_store_all_pairs, self.inner_sinks, job.heap)
+        evacuate = partial(_store_all_pairs, self.inner_sinks, job)
         self.pool = KeyPool(job.layout.key_lanes, job.heap, evacuate)
 
     def sink(self) -> Sink:
@@ -59,12 +59,13 @@ class PooledStore(Store):
         return [as_lists(self.inner.job.layout, run.rows, self.job.heap) for run in runs]
 
 
-def _store_all_pairs(sinks: WeakSet[Sink], heap: Heap) -> None:
+def _store_all_pairs(sinks: WeakSet[Sink], job: Job) -> None:
     """Leave no reference to the pool. Nobody is visiting it, so these sinks are all at rest."""
-    for sink in list(sinks):
-        sink.end_chunk()
-        sink.hand_over(*sink.export())
-    heap.collect_young()
+    with job.heap.world, job.folding():  # a combiner meets the long words of other workers here
+        for sink in list(sinks):
+            sink.end_chunk()
+            sink.hand_over(*sink.export())
+    job.heap.collect_young()
 
 
 class _PoolingSink(Sink):
