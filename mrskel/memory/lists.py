@@ -35,8 +35,8 @@ def listed(
     layout: Layout, pairs: Array, rows: Array, numbers: Array, heap: Heap, partitions: int
 ) -> PairRun:
     """The listed, partitioned run of `pairs`, given what `tallied` gives."""
-    run, cursors = _unfilled(layout, rows, len(pairs), heap, partitions, 0)
-    _spread_pairs(layout, pairs, numbers, cursors, layout.values_alone, run.values)
+    run, values, cursors = _unfilled(layout, rows, len(pairs), heap, partitions, 0)
+    _spread_pairs(layout, pairs, numbers, cursors, layout.values_alone, values)
     return run
 
 
@@ -49,8 +49,8 @@ def joined_lists(
     table.fold(rows, numbers)
     distinct = table.filled
     del table
-    run, cursors = _unfilled(layout, distinct, len(values), heap, partitions, level)
-    _spread_lists(layout.values_alone, rows, values, numbers, cursors, run.values)
+    run, room, cursors = _unfilled(layout, distinct, len(values), heap, partitions, level)
+    _spread_lists(layout.values_alone, rows, values, numbers, cursors, room)
     return run
 
 
@@ -61,8 +61,8 @@ def joining_bytes(layout: Layout, rows: Any, values: Any) -> Any:
 
 def _unfilled(
     layout: Layout, rows: Array, values: int, heap: Heap, partitions: int, level: int
-) -> tuple[PairRun, Array]:
-    """A run with these keys and room for their values, and where each of `rows` has its room."""
+) -> tuple[PairRun, Array, Array]:
+    """A run with these keys, the room for their values, and where in it each of `rows` starts."""
     places = heap.allocate(len(rows) + 1, np.uint32)
     places[0] = 0
     keys = partition(layout.counting, rows, partitions, heap, places[1:], level)
@@ -71,7 +71,7 @@ def _unfilled(
     room = heap.allocate((values, layout.value_lanes), np.int64)
     value_bounds = heap.allocate(partitions + 1, np.int64)
     value_bounds[:] = starts[keys.row_bounds]
-    return PairRun(keys.rows, room, keys.row_bounds, value_bounds), cursors
+    return PairRun(keys.rows, room, keys.row_bounds, value_bounds), room, cursors
 
 
 def folded_lists(layout: Layout, rows: Array, values: Array, allocate: Allocate) -> Array:

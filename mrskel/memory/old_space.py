@@ -105,10 +105,8 @@ class OldSpace:
             batch = self._make_room(batch)
         if self._has_room(batch):
             self._insert(batch)
-            return
-        with self.pause("spill"):  # too large for the old space, even when empty
-            for run in batch.runs:
-                self._spill(batch.start, batch.stop, self._collected(run))
+        else:
+            self._pass_through(batch)
 
     def evict(self) -> None:
         """Give up all memory."""
@@ -162,6 +160,14 @@ class OldSpace:
         self.rows.insert(rows_before, [run.rows for run in batch.runs])
         self.values.insert(values_before, list(map(_values, batch.runs)))
         self.extents.insert(at, _Extent.of(batch))
+
+    def _pass_through(self, batch: Batch) -> None:
+        """What even an empty space cannot hold is collected where it is, and spilled."""
+        with self.pause("major"):
+            for run in map(self._collected, batch.runs):
+                with self.pause("spill"):
+                    self._spill(batch.start, batch.stop, run)
+                del run  # before the next is made
 
     def _keep(self, batches: list[Batch]) -> None:
         self.extents = list(map(_Extent.of, batches))
