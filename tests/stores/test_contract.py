@@ -9,6 +9,7 @@ import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pytest
@@ -16,18 +17,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mrskel as ms
+from mrskel.runtime.options import COLLECTORS, YOUNG_SHARES
 from mrskel.stores import STORES
+from tests.memory.pressure import HEAP, assert_collected, assert_spilled, emit_rows
 from tests.oracles import assert_same_pairs, grouped
 from tests.stores.own_schemes import SearchingStore, SortingStore
 
 WORKERS = (1, 2, 7)
 KEY_RANGE = 40_000
-
-
-@ms.jit
-def emit_rows(keys, values, emit):
-    for i in range(len(keys)):
-        emit(keys[i], values[i])
+STORES_FOR_ANY_KEY = [name for name in STORES if not STORES[name].needs_key_range]
 
 
 @ms.jit
@@ -167,10 +165,10 @@ numbered_pairs = st.lists(st.tuples(st.integers(0, 15), st.integers(0, 15)), max
 
 
 @functools.cache
-def many_pairs(name):
+def many_pairs(name, count=6000, skew=4):
     """Enough to fill buffers and grow tables: a few frequent keys among many rare ones."""
     random, case = np.random.default_rng(1), CASES[name]
-    keys = (random.random(6000) ** 4 * 6000).astype(int).tolist()
+    keys = (random.random(count) ** skew * count).astype(int).tolist()
     values = random.integers(0, 5000, len(keys)).tolist()
     return case.input(keys, values), case.expected(keys, values)
 
@@ -244,7 +242,7 @@ def test_arrays_of_two_lengths_are_refused(store):
         program.run(pieces, store=store)
 
 
-@pytest.mark.parametrize("store", [name for name in STORES if not STORES[name].needs_key_range])
+@pytest.mark.parametrize("store", STORES_FOR_ANY_KEY)
 @pytest.mark.parametrize("chunks", [1, 3])
 def test_a_sum_never_wraps_round(store, chunks):
     x = np.zeros(3, int), np.full(3, 2**62)
@@ -284,3 +282,58 @@ def test_the_bypass_changes_no_result(name, pairs, is_distinct, workers):
     assert_same_pairs(trace.result.items(), expected)
     assert trace.counters["pooled_keys"] == len(expected)
     assert ("store" not in trace.phases) == (len(expected) == len(pairs))
+
+
+def under_pressure(name, count=KEY_RANGE, **options):
+    """The trace of a case in the smallest heap, once its result has been checked."""
+    x, expected = many_pairs(name, count, skew=1.5)
+    trace = CASES[name].skeleton().trace(x, heap=HEAP, **{"young": 0.5} | options)
+    assert_same_pairs(trace.result.items(), expected)
+    return trace
+
+
+@pytest.mark.parametrize("store", ["auto", *STORES_FOR_ANY_KEY])
+@pytest.mark.parametrize("name", ["range-count", "range-list"])
+def test_a_tight_heap_changes_no_result(store, name):
+    schedules = (1, 1), (2, None), (7, 31), (2, 3)
+    for turn, (collector, key_pool) in enumerate(product(COLLECTORS, (False, True))):
+        workers, chunks = schedules[(turn + len(store)) % len(schedules)]
+        options = {"collector": collector, "key_pool": key_pool, "chunks": chunks}
+        assert_spilled(under_pressure(name, store=store, workers=workers, **options))
+
+
+@pytest.mark.parametrize(("turn", "name"), list(enumerate(CASES)))
+def test_every_kind_of_pair_survives_collection(turn, name):
+    trace = under_pressure(
+        name,
+        store=("serial", "concurrent", "cached", "phoenix")[turn % 4],
+        key_pool=turn % 4 == 0,
+        collector=COLLECTORS[turn // 4 % 2],
+        workers=WORKERS[turn % 3],
+    )
+    assert_collected(trace)
+    if CASES[name].keys is not CONSTANT_KEYS and CASES[name].keys is not BOOLS:
+        assert_spilled(trace)
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_dense_lists_are_spilled(collector):
+    assert_spilled(under_pressure("range-list", store="dense", collector=collector, workers=1))
+
+
+@pytest.mark.parametrize("name", ["word-compiled-combiner-of-words", "range-mean-of-arrays"])
+@pytest.mark.parametrize("key_pool", [False, True])
+def test_a_collection_folds_what_other_workers_are_still_mapping(name, key_pool):
+    assert_spilled(under_pressure(name, store="hash", key_pool=key_pool, workers=7, chunks=31))
+
+
+@pytest.mark.parametrize("scheme", [SortingStore, SearchingStore])
+def test_a_scheme_from_outside_is_collected_too(scheme):
+    assert_spilled(under_pressure("int-sum", store=scheme, workers=2))
+
+
+@pytest.mark.parametrize("store", ["hash", "cached"])
+@pytest.mark.parametrize("name", ["range-count", "range-list"])
+@pytest.mark.parametrize("young", YOUNG_SHARES)
+def test_the_young_space_may_have_any_share(store, name, young):
+    assert_spilled(under_pressure(name, store=store, young=young, backend="sequential"))
