@@ -11,7 +11,7 @@ import mrskel as ms
 Pixels: TypeAlias = NDArray[Any]  # a row for each pixel, a column for each channel
 
 _MOST_CHANNELS = 4
-_LARGE_BYTES, _BLOCK_BYTES = 2**25, 2**22
+_LARGE_BYTES, _BLOCK_BYTES = 2**25, 6_000_000
 
 
 def histogram(grain: str = "block") -> ms.Skeleton:

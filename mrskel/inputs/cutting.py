@@ -17,7 +17,7 @@ Arguments: TypeAlias = tuple[Any, ...]
 
 # The default count depends on the input alone. A chunk should be worth a task, and short
 # enough for a cancelled run to stop soon; and there should be enough to balance many cores.
-_SMALL_BYTES, _LARGE_BYTES, _ENOUGH_CHUNKS = 2**16, 2**22, 64
+_SMALL_BYTES, _LARGE_BYTES, _ENOUGH_CHUNKS = 2**17, 2**22, 64
 _LEAST_RECORD_CHUNKS = 8  # a record may stand for any amount of work
 
 

@@ -11,7 +11,7 @@ from mrskel.native import Array
 from mrskel.native.arguments import as_argument
 from mrskel.native.iterators import compile_text_loops
 from mrskel.native.letters import split_words
-from mrskel.native.strings import locate
+from mrskel.native.strings import locate_all
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -45,7 +45,7 @@ class Text:
     @functools.cached_property
     def locations(self) -> Array:
         """Where compiled code finds each document, as rows of address and character width."""
-        return np.array(list(map(locate, self._documents)), np.int64).reshape(-1, 2)
+        return np.array(locate_all(self._documents), np.int64).reshape(-1, 2)
 
     def __str__(self) -> str:
         return "\n".join(self._documents)

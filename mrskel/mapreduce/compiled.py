@@ -145,7 +145,10 @@ class CompiledMuscles:
         try:
             return self.idle_desks.pop()
         except IndexError:
-            desk = _Desk(self.grouping.store.sink(), Tokeniser(guard=self.job.heap.world))
+            tokeniser = Tokeniser(
+                guard=self.job.heap.world, allocate=self.job.heap.allocate_outside
+            )
+            desk = _Desk(self.grouping.store.sink(), tokeniser)
             self.job.lexicons.append(desk.tokeniser.lexicon)
             return desk
 

@@ -83,7 +83,7 @@ class Reducing:
     def _reduce_compiled(self, rows: Array, starts: Array, values: Array) -> Part:
         assert self.compiled is not None
         with self.job.with_words():
-            answers = self.compiled(rows, starts, values, self.job.heap.allocate_result)
+            answers = self.compiled(rows, starts, values, self.job.heap.allocate_outside)
         keys = rows[:, : self.job.layout.key_lanes]
         if self.compiled.container is None:
             return Part(keys, answers.items)

@@ -84,9 +84,11 @@ class Heap:
 
     def allocate_result(self, shape: tuple[int, ...], dtype: Any) -> Array:
         """Room for a store's output. Unless it will be promoted it is the result, and is free."""
-        if self.is_collecting:
-            return self.allocate(shape, dtype)
-        size = np.dtype(dtype).itemsize * math.prod(shape)
+        return (self.allocate if self.is_collecting else self.allocate_outside)(shape, dtype)
+
+    def allocate_outside(self, shape: int | tuple[int, ...], dtype: Any) -> Array:
+        """Room for a part of the result. It is not counted, but it does reuse spare pages."""
+        size = np.dtype(dtype).itemsize * (shape if isinstance(shape, int) else math.prod(shape))
         return _aligned(shape, dtype, size, self.limit - self.bytes_in_use, lambda: None)
 
     def charge(self, space: str, size: int) -> None:

@@ -8,6 +8,7 @@ Among a billion long words, the odds that any two share a fingerprint are below 
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,20 +19,30 @@ from mrskel.native.compiler import inline, kernel
 from mrskel.native.pairs import Layout
 from mrskel.native.strings import code_point, length_of
 from mrskel.native.structs import Array, Struct
-from mrskel.native.table import Table
+from mrskel.native.table import Allocate, Table
 from mrskel.native.vectors import first_bytes
 
 SHORT = 16
 LONG_MARKER = 0xFF  # no UTF-8 has this byte
 
+_LEAST_LETTERS = 2**17
 _SPELLINGS = Layout(key_lanes=2, value_lanes=2)  # fingerprint -> start and end in `letters`
 # Each has a 0xFF byte, so that no text can cancel one to zero.
 _SALTS = (0x2D358DCCAA6C78FF, 0x4B33A62ED433D4FF, 0x4D5A2DA51DE1AAFF, 0x3C6EF372FE94F8FF)
 
 
+def _cleared(allocate: Allocate, shape: Any, dtype: Any) -> Array:
+    """Another thread may read a row that is being written, and must find nothing stale there."""
+    array = allocate(shape, dtype)
+    array.view(np.uint8).fill(0)
+    return array
+
+
 class _Spellings(Table):
-    def __init__(self, guard: AbstractContextManager[Any]) -> None:
-        super().__init__(_SPELLINGS, np.zeros)
+    least_growth = 2**12  # a text with a few long words usually has thousands
+
+    def __init__(self, allocate: Allocate, guard: AbstractContextManager[Any]) -> None:
+        super().__init__(_SPELLINGS, partial(_cleared, allocate))
         self.guard = guard
 
     def grow(self) -> None:
@@ -49,14 +60,15 @@ class Lexicon(Struct):
     letters: Array
     used: int
 
-    def __init__(self, guard: AbstractContextManager[Any]) -> None:
-        self.table, self.letters = _Spellings(guard), np.empty(256, np.uint8)
+    def __init__(self, allocate: Allocate, guard: AbstractContextManager[Any]) -> None:
+        self.table, self.letters = _Spellings(allocate, guard), np.empty(256, np.uint8)
+        self.allocate = allocate
 
     def reserve(self, size: int) -> None:
-        """Make room for `size` more bytes."""
+        """Make room for `size` more bytes. Room that is never written to takes no memory."""
         with self.table.guard:
-            spelled, self.letters = self.letters, np.empty(2 * (self.used + size), np.uint8)
-            self.letters[: self.used] = spelled[: self.used]
+            room = self.allocate(max(4 * (self.used + size), _LEAST_LETTERS), np.uint8)
+            room[: self.used], self.letters = self.letters[: self.used], room
 
     @kernel
     def long_word(self, buffer: Array, start: int, stop: int) -> tuple[int, int]:

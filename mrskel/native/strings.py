@@ -1,5 +1,6 @@
 """Python's strings as compiled code reads them: in place, without a copy or an encoding."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -71,8 +72,12 @@ def _locate(text: str) -> Any:
     return _whereabouts(text)
 
 
-locate = cached(_locate, {})
-"""The address of a string's characters, and the bytes that each takes."""
+_locate_compiled = cached(_locate, {})
+
+
+def locate_all(strings: Iterable[str]) -> list[tuple[int, int]]:
+    """The address of each string's characters, and the bytes that each character takes."""
+    return list(map(_locate_compiled.compiled_for(types.unicode_type).entry_point, strings))
 
 
 def _decoded(utf8: Any) -> Any:

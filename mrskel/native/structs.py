@@ -15,6 +15,7 @@ To compiled code a struct is one address, of a record with three words for each 
 
 import ctypes
 import functools
+import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar, TypeAlias
@@ -47,7 +48,7 @@ class Struct:
     _offsets: ClassVar[dict[str, int]] = {}
 
     def __init_subclass__(cls) -> None:
-        annotated = (vars(base).get("__annotations__", {}) for base in reversed(cls.__mro__))
+        annotated = map(inspect.get_annotations, reversed(cls.__mro__))
         names = dict.fromkeys(name for each in annotated for name in each if name[0] != "_")
         cls._offsets = {name: _HEADER + _FIELD_WORDS * i for i, name in enumerate(names)}
 

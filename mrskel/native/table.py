@@ -41,6 +41,7 @@ class Table(Struct):
     index: Array
     rows: Array
     count: int
+    least_growth = 0
 
     def __init__(
         self, layout: Layout, allocate: Allocate, keys: int = 0, slots: int | None = None
@@ -59,7 +60,10 @@ class Table(Struct):
         if self.count >= MAX_KEYS:
             raise MemoryError(f"A table holds at most {MAX_KEYS:,} keys")
         if self.count + 1 == len(self.rows):
-            filled, keys = self.filled, self.count * (4 if self.count < 2**20 else 2)
+            filled, keys = (
+                self.filled,
+                max(self.count * (4 if self.count < 2**20 else 2), self.least_growth),
+            )
             rows = self.allocate((keys + 1, self.layout.width), np.int64)
             rows[1 : self.count + 1] = filled
             self.rows = rows  # only now, since a collection may be reading the key pool's

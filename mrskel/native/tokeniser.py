@@ -43,7 +43,7 @@ from mrskel.native.letters import (
 from mrskel.native.lexicon import SHORT, Lexicon, spell, write_utf8
 from mrskel.native.strings import code_point, length_of, part_of
 from mrskel.native.structs import Array, Struct, struct_object
-from mrskel.native.table import Lanes
+from mrskel.native.table import Allocate, Lanes
 from mrskel.native.vectors import (
     ASCII_BLOCK,
     GAP_BLOCK,
@@ -71,12 +71,15 @@ class Tokeniser(Struct):
     earlier: Array  # addresses of other lexicons, whose words this one may meet
 
     def __init__(
-        self, earlier: Sequence[Lexicon] = (), guard: AbstractContextManager[Any] | None = None
+        self,
+        earlier: Sequence[Lexicon] = (),
+        guard: AbstractContextManager[Any] | None = None,
+        allocate: Allocate = np.empty,
     ) -> None:
         self.characters = letters.TABLE
         self.folded = np.empty(_PADDING, np.uint8)
         self.starts = np.empty(MOST_WORDS + _STARTS_AT_ONCE, np.int64)
-        self.lexicon = Lexicon(guard or nullcontext())
+        self.lexicon = Lexicon(allocate, guard or nullcontext())
         self.lexicons = [self.lexicon, *earlier]
         self.earlier = np.array([each.address for each in earlier], np.int64)
 
