@@ -21,6 +21,7 @@ class Axis(ABC):
     """The x axis that all panels of a plot share."""
 
     held_option: str
+    remark = ""  # for the end of the caption
 
     def __init__(self, sweep: Sweep) -> None:
         self.cores, self.most_workers = sweep.cores, sweep.plan.values("workers")[-1]
@@ -73,6 +74,7 @@ class HeapAxis(Axis):
     """Logarithmic, with no limit at all one step beyond the largest size."""
 
     held_option = "workers"
+    remark = " Collecting includes storing the pairs, which every run must do."
 
     def __init__(self, sweep: Sweep) -> None:
         super().__init__(sweep)

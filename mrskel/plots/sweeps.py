@@ -131,7 +131,7 @@ def _draw_with_spread(axes: Axes, curve: Curve, spreads: Sequence[Sequence[float
 
 def _caption(sweep: Sweep, measure: Measure, axis: Axis) -> str:
     held = f"\nEvery point: {describe(axis.held)}." if axis.held else ""
-    return f"Baseline: {_baseline_text(sweep, measure)}.{held}"
+    return f"Baseline: {_baseline_text(sweep, measure)}.{held}{axis.remark}"
 
 
 def _baseline_text(sweep: Sweep, measure: Measure) -> str:

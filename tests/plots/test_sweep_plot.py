@@ -71,7 +71,7 @@ def test_several_heap_sizes_are_drawn_against_the_heap_on_the_most_workers():
     assert [label.get_text() for label in speedup.get_xticklabels()] == ["1", "4", "none"]
     assert list(speedup.get_xticks()) == list(pauses.lines[0].get_xdata())
     assert "hash, no heap limit, 1 worker" in figure.texts[0].get_text()
-    assert figure.texts[0].get_text().endswith("Every point: 2 workers.")
+    assert "Every point: 2 workers." in figure.texts[0].get_text()
 
 
 def test_speedups_far_apart_get_a_logarithmic_axis_against_the_heap_only():
