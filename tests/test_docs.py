@@ -13,7 +13,11 @@ ROOT = Path(__file__).parents[1]
 PAGES = {
     page.name: examples
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-    if (examples := re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S))
+    if (
+        examples := re.findall(
+            r"^```python\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL
+        )
+    )
 }
 
 

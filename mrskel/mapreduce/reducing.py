@@ -33,7 +33,8 @@ class Part:
 
     def copied(self) -> "Part":
         """With no view of the heap, whose room the next share needs."""
-        return Part(*(each if each is None else each.copy() for each in vars(self).values()))
+        sizes = None if self.sizes is None else self.sizes.copy()
+        return Part(self.keys.copy(), self.answers.copy(), sizes)
 
 
 class Reducing:

@@ -9,7 +9,8 @@ Its files, from the ground up:
     letters, tokeniser, lexicon             from text to words of two lanes
     strings, words, word_sets, iterators    text as a user's compiled code sees it
     muscles, capture, arguments, errors     a user's function, compiled
-    probe, emit, mappers, reducers          that function, joined to the engine
+    arithmetic, probe                       our own passes of the compiler
+    emit, mappers, reducers                 that function, joined to the engine
     simd, neighbours                        vectors of numbers, and `nearest`, which users call
 """
 

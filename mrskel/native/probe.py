@@ -13,7 +13,10 @@ from numba.core.errors import TypingError
 from numba.core.imputils import lower_builtin
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.typing import signature as signature_of
+from numba.core.untyped_passes import InlineInlinables
 from numba.extending import models, register_model
+
+from mrskel.native.arithmetic import WidenOperands
 
 _WITHOUT_TEXT = (types.Float, types.Complex, types.Boolean, types.BaseTuple, types.Array)
 
@@ -105,6 +108,7 @@ class NotingPipeline(compiler.CompilerBase):
 
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(WidenOperands, InlineInlinables)
         passes.add_pass_after(_NoteEmits, NopythonTypeInference)
         passes.add_pass_after(_RefuseFalseText, NopythonTypeInference)
         passes.finalize()
@@ -115,6 +119,7 @@ class _TypingPipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = PassManager("typing")
         passes.passes += compiler.DefaultPassBuilder.define_untyped_pipeline(self.state).passes
+        passes.add_pass_after(WidenOperands, InlineInlinables)
         for each in (NopythonTypeInference, _NoteEmits, _StopWithReturnType):
             passes.add_pass(each)
         passes.finalize()

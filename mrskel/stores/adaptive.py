@@ -35,8 +35,8 @@ class _AdaptiveSink(FoldingSink):
 
     def review(self) -> None:
         if not self.next_review:
-            pairs = self.buffer[: self.used]
-            self.hand_over(partition(self.layout, pairs, PARTITIONS, self.job.heap))
+            block = self.buffer[: self.used]
+            self.hand_over(partition(self.layout, block, PARTITIONS, self.job.heap))
             self.used = 0
             return
         keys, pairs = self.table.count - self.reviewed[0], self.pairs - self.reviewed[1]

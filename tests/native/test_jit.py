@@ -210,3 +210,14 @@ def test_what_jit_and_compiled_code_cannot_take():
         ms.jit(len)
     with pytest.raises(ms.CompileError, match=r"not \{'a': 1\}"):
         ms.jit(lambda table: len(table))({"a": 1})
+
+
+def test_arithmetic_on_pixels_is_signed():
+    @ms.jit
+    def mixed(pixels, wide):
+        a, b, total = pixels[0], pixels[1], pixels[0]
+        total -= b
+        return a - b, -a, (a + a) - b * b, total, wide[0] + a, (pixels + a).sum()
+
+    found = mixed(np.array([3, 5], np.uint8), np.array([2**63], np.uint64))
+    assert found == (-2, -3, -19, -2, 2**63 + 3, 14)
