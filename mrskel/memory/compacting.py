@@ -5,7 +5,7 @@
     slide    [cat 1][the 3]          c | a b d
 
 It needs one bit for each value, so nearly all the old space can be used. But sorting, and
-moving values round cycles, costs several times as much for each byte as copying does.
+moving values round cycles, costs over ten times as much for each byte as copying does.
 """
 
 import numpy as np

@@ -100,12 +100,7 @@ class _Spilled:
         """The rows and the values of these partitions, one run after another."""
         row_count, value_count = (self.totals[last] - self.totals[first]).tolist()
         rows, values = self._new_rows(row_count), self._new_values(value_count)
-        free_rows, free_values = rows, values
-        for run in self.runs:
-            its_rows, its_values = self.file.spans(run, first, last)
-            self.file.read(run.rows_at, its_rows.start, free_rows[: len(its_rows)])
-            self.file.read(run.values_at, its_values.start, free_values[: len(its_values)])
-            free_rows, free_values = free_rows[len(its_rows) :], free_values[len(its_values) :]
+        self.file.gather(self.runs, first, last, rows, values)
         return rows, values
 
     def _new_rows(self, count: int) -> Array:

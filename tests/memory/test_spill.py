@@ -77,9 +77,11 @@ def test_after_an_interrupt(files):
 
 
 class SmallDisk(io.BytesIO):
-    def flush(self):
-        if self.tell() > 300_000:
+    def write(self, data):
+        """As a real disk does, it takes what fits, and refuses only the next write."""
+        if not (room := 300_000 - self.tell()):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return super().write(data[:room])
 
 
 @pytest.mark.parametrize("options", [{}, {"store": "phoenix", "chunks": 1}, {"young": 0.9}])
