@@ -70,6 +70,12 @@ class Heap:
         self.collectors: tuple[Callable[[], object], ...] = ()  # the mildest first
         self._thread, self._is_open = _Thread(), True
 
+    @property
+    def most_spare(self) -> float:
+        """Spare pages are resident too. A job that collects reuses them without a new peak."""
+        most = min(self.limit, self.record.peak) if self.record.collections else self.limit
+        return most - self.bytes_in_use
+
     def allocate(self, shape: int | tuple[int, ...], dtype: Any, space: str | None = None) -> Array:
         """Like `np.empty`, but aligned, so that no two threads' blocks share a cache line."""
         size = np.dtype(dtype).itemsize * (shape if isinstance(shape, int) else math.prod(shape))
@@ -79,7 +85,7 @@ class Heap:
         else:
             self.charge(space, size)
         return _aligned(
-            shape, dtype, size, self.limit - self.bytes_in_use, partial(self.charge, space, -size)
+            shape, dtype, size, self.most_spare, partial(self.charge, space, -size)
         )
 
     def allocate_result(self, shape: tuple[int, ...], dtype: Any) -> Array:
@@ -89,7 +95,7 @@ class Heap:
     def allocate_outside(self, shape: int | tuple[int, ...], dtype: Any) -> Array:
         """Room for a part of the result. It is not counted, but it does reuse spare pages."""
         size = np.dtype(dtype).itemsize * (shape if isinstance(shape, int) else math.prod(shape))
-        return _aligned(shape, dtype, size, self.limit - self.bytes_in_use, lambda: None)
+        return _aligned(shape, dtype, size, self.most_spare, lambda: None)
 
     def charge(self, space: str, size: int) -> None:
         """Count `size` more bytes, or fewer, or raise `HeapFullError`."""

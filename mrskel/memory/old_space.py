@@ -61,7 +61,7 @@ class _Region:
             end = length * self.row_bytes
             pages.advise(self.block, "MADV_DONTNEED", end + -end % mmap.PAGESIZE)
         else:
-            pages.trim(self.heap.limit - self.heap.bytes_in_use)  # spare blocks are resident too
+            pages.trim(self.heap.most_spare)
         self.length = length
 
     def put(self, at: int, rows: Array) -> Array:

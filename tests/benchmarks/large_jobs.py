@@ -1,4 +1,4 @@
-"""Jobs whose input takes no memory, so that all growth is intermediate data.
+"""Jobs over a range, whose input takes no memory but for the chunk that each worker has.
 
 `resident.py` runs this as a script, and watches it from outside.
 """
