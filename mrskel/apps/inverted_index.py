@@ -1,6 +1,6 @@
 """Which documents each word occurs in."""
 
-from collections.abc import MutableSequence
+from collections.abc import Sequence
 from typing import Any
 
 import mrskel as ms
@@ -13,13 +13,17 @@ def locate_words(text: Any, emit: ms.Emit) -> None:
 
 
 @ms.jit
-def without_repeats(word: str, documents: MutableSequence[int]) -> list[int]:
-    """Values arrive in input order, so equal numbers stand together. They are dropped in place."""
-    kept, previous = 0, -1
-    for i in range(len(documents)):
-        document = documents[kept] = documents[i]
+def without_repeats(word: str, documents: Sequence[int]) -> list[int]:
+    """Values arrive in input order, so equal numbers stand together.
+
+    A repeat is written and then overwritten, since a test for one could not be predicted.
+    """
+    distinct, kept, previous = [0] * len(documents), 0, -1
+    for document in documents:
+        distinct[kept] = document
         kept, previous = kept + (document != previous), document
-    return [documents[i] for i in range(kept)]
+    del distinct[kept:]
+    return distinct
 
 
 def inverted_index() -> ms.Skeleton:
