@@ -72,9 +72,8 @@ class Heap:
 
     @property
     def most_spare(self) -> float:
-        """Spare pages are resident too. A job that collects reuses them without a new peak."""
-        most = min(self.limit, self.record.peak) if self.record.collections else self.limit
-        return most - self.bytes_in_use
+        """Spare pages are resident too, so they may take only what the heap leaves."""
+        return self.limit - self.bytes_in_use
 
     def allocate(self, shape: int | tuple[int, ...], dtype: Any, space: str | None = None) -> Array:
         """Like `np.empty`, but aligned, so that no two threads' blocks share a cache line."""

@@ -22,9 +22,9 @@ class BlockSink(Sink):
         return PairRun(kept)
 
     def drain(self) -> None:
-        pairs = self.buffer[: self.used]
-        if self.used == len(self.buffer) and 2 * self.used <= self._rows_for(self.most_lanes):
-            self.buffer = self.job.new_rows(2 * self.used)
+        pairs, most = self.buffer[: self.used], self._rows_for(self.most_lanes)
+        if self.used == len(self.buffer) < most:
+            self.buffer = self.job.new_rows(min(2 * self.used, most))
             self.buffer[: self.used] = pairs
         else:
             self.flush()
