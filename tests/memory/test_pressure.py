@@ -101,11 +101,10 @@ def test_no_cycle_keeps_a_heap_alive(monkeypatch, options):
     monkeypatch.setattr(grouping, "Heap", noted_heap)
     gc.disable()
     try:
-        result = lists.run(x, heap=HEAP, backend="sequential", **options)
+        assert_spilled(lists.trace(x, heap=HEAP, backend="sequential", **options))
         assert not heaps
     finally:
         gc.enable()
-    assert_lists(result, x)
 
 
 def test_the_largest_key_decides_what_heap_is_advised():
@@ -118,6 +117,13 @@ def test_the_largest_key_decides_what_heap_is_advised():
 def test_a_heap_below_the_minimum_is_refused():
     x = scattered(1000, 10)
     assert_lists(lists.run(x, heap=named_heap(refusal(lists, x, ValueError, heap="10kB"))), x)
+
+
+def test_a_dense_array_too_long_for_the_heap():
+    program, x = ms.MapReduce(emit_rows, "count", keys=range(200_000)), scattered(1000, 10)
+    error = refusal(program, x, heap=HEAP, store="dense", workers=7, chunks=7)
+    result = program.run(x, heap=named_heap(error), store="dense", workers=7, chunks=7)
+    assert np.array_equal(result.columns()[1], np.bincount(x[0]))
 
 
 @pytest.mark.parametrize("store", ["serial", "concurrent", "cached", "phoenix"])

@@ -14,7 +14,7 @@ MOST_SLOWDOWN = 3
 
 
 def main():
-    for reducer, rounds in (("compiled", 3), ("plain", 1)):
+    for reducer, rounds in (("compiled", 5), ("plain", 1)):
         print(f"\n{PAIRS:,} pairs over {large_jobs.KEYS:,} keys, with a {reducer} reducer")
         report_memory(reducer)
         report_time(reducer, rounds)
@@ -40,3 +40,5 @@ def report_time(reducer, rounds):
     judged = f"target {MOST_SLOWDOWN}x or less: {verdict(ratio <= MOST_SLOWDOWN)}"
     print(f"  {'heap=math.inf':46}{unlimited}")
     print(f"  {f'heap={HEAP:,}':46}{bounded}  {ratio:6.2f}x  {judged}")
+    # A virtual machine may be slow to give out fresh memory, which flatters the bounded run.
+    print(f"  {'quickest against quickest':46}{bounded.least / unlimited.least:8.2f}x")

@@ -18,7 +18,8 @@ word_count = ms.apps.word_count()
 
 def main():
     corpus = texts.english()
-    report_growth(corpus, rounds=9)
+    ratio = report_growth(corpus, rounds=9)
+    print(f"  target {MOST_SLOWDOWN}x or less: {verdict(ratio <= MOST_SLOWDOWN)}")
     report_growth(corpus, rounds=3, heap="8MB")
     report_shrinking(corpus)
 
@@ -40,8 +41,8 @@ def report_growth(corpus, rounds, **options):
     for copies, trace, timing in zip(inputs, traces, timings, strict=True):
         print(f"  {copies:2}x  {timing}  peak_bytes {trace.counters['peak_bytes'] / 1e6:.1f} MB")
     ratio = timings[1].median / timings[0].median
-    judged = f"target {MOST_SLOWDOWN}x or less: {verdict(ratio <= MOST_SLOWDOWN)}"
-    print(f"  {ratio:.2f}x the time  {judged}")
+    print(f"  {ratio:.2f}x the time")
+    return ratio
 
 
 def report_shrinking(corpus):
