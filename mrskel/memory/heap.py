@@ -83,9 +83,7 @@ class Heap:
             self._charge_a_mapper(space, size)
         else:
             self.charge(space, size)
-        return _aligned(
-            shape, dtype, size, self.most_spare, partial(self.charge, space, -size)
-        )
+        return _aligned(shape, dtype, size, self.most_spare, partial(self.charge, space, -size))
 
     def allocate_result(self, shape: tuple[int, ...], dtype: Any) -> Array:
         """Room for a store's output. Unless it will be promoted it is the result, and is free."""
