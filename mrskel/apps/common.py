@@ -25,6 +25,9 @@ def as_table(x: Any, name: str) -> Array:
     table = np.asarray(x)
     if table.dtype.kind not in "biuf":
         raise ValueError(f"{name} must hold real numbers, not {table.dtype}")
+    is_huge = table.dtype.kind == "f" and isinstance(x, list) and (np.abs(table) >= 2**63).any()
+    if is_huge and all(isinstance(each, int) for each in np.array(x, object).flat):
+        raise OverflowError(f"{name} has integers that no one 64-bit type can hold")
     if table.ndim != 2:
         hint = " For one column, use .reshape(-1, 1)." * (table.ndim == 1)
         raise ValueError(f"{name} must have rows and columns, not shape {table.shape}.{hint}")

@@ -12,7 +12,8 @@ import numpy as np
 from mrskel.mapreduce.ordering import order_of_lanes, order_of_objects
 from mrskel.native import Array
 from mrskel.native.codec import Kind, is_array, is_tuple, lane_count, leaves
-from mrskel.native.lexicon import Lexicon, may_spell, spell
+from mrskel.native.lexicon import Lexicon, short_lanes, spell
+from mrskel.native.tokeniser import Tokeniser
 from mrskel.native.words import WORD
 
 Rows = Array | slice
@@ -141,13 +142,18 @@ class LaneColumn(Column):
         is_number = isinstance(key, float) or (isinstance(key, int) and abs(key) < 2**63)
         if not is_number and leaves(self.kind)[0] != WORD:
             return ALL
+        if leaves(self.kind)[0] == WORD:
+            if not isinstance(key, str):
+                return np.empty(0, np.int64)
+            key = (short_lanes(key) or Tokeniser().word_of(key))[0]
         firsts = (next(self._leaves_of(part)) for part in self.parts)
         return np.flatnonzero(np.concatenate([_may_equal(*first, key) for first in firsts]))
 
 
 def _may_equal(leaf: Kind, array: Array, key: Any) -> Any:
+    """For a word, `key` is its first lane."""
     if leaf == WORD:
-        return may_spell(array, key) if isinstance(key, str) else np.zeros(len(array), bool)
+        return array[:, 0] == key
     return array != array if key != key else array == key
 
 

@@ -9,7 +9,6 @@ from mrskel.mapreduce.compiled import CompiledMuscles
 from mrskel.mapreduce.plain import PlainMuscles
 from mrskel.mapreduce.program import Program
 from mrskel.runtime import Options, Plan, Run
-from mrskel.runtime.requests import muscle_name
 from mrskel.skeletons import Map, Phase, Pipe, Skeleton
 
 
@@ -30,7 +29,6 @@ class MapReduce(Skeleton):
     [('be', 2), ('to', 2)]
     """
 
-    uses_store = True
     program: Program
 
     def __init__(
@@ -43,7 +41,7 @@ class MapReduce(Skeleton):
         keys: range | None = None,
     ) -> None:
         program = Program(mapper, reduce, combine, split, keys)
-        self._set(program=program, **vars(program))
+        self._set(program=program, uses_store=program.is_compiled, **vars(program))
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         stock = (CompiledMuscles if self.program.is_compiled else PlainMuscles)(self.program, run)
@@ -58,8 +56,3 @@ class MapReduce(Skeleton):
     def check_options(self, options: Options) -> None:
         if self.program.is_compiled:
             check_store(self.program, options)
-        elif options.store_options:
-            raise ValueError(
-                f"Store options ({', '.join(options.store_options)}) need a compiled mapper. "
-                f"Put @ms.jit above {muscle_name(self.program.mapper)}."
-            )

@@ -114,7 +114,7 @@ def divided(value: Any, count: int) -> Any:
 class Values(list[Any]):
     """What a plain reducer gets: a list that also answers as a compiled reducer's array does.
 
-    So a reducer still works when its `@jit` is removed.
+    So a reducer still works when its `@jit` is removed. Only `values + values` is refused.
 
     >>> values = Values([1, 2, 3])
     >>> sorted(values), int((values**2).sum()), float(values.mean())
@@ -135,6 +135,11 @@ class Values(list[Any]):
 
 def _as_on_an_array(name: str) -> Callable[..., Any]:
     def method(self: Values, *other: Any) -> Any:
+        if name == "__add__" and isinstance(other[0], Values):
+            raise TypeError(
+                "On a reducer's values, this + could join lists or do arithmetic. "
+                "Say which, with list(values) or np.array(values)."
+            )
         if other and type(other[0]) is list and hasattr(list, name):
             return getattr(list, name)(self, *other)
         if name in ("__eq__", "__ne__") and not isinstance(other[0], int | float | np.number):

@@ -41,18 +41,43 @@ def _as_known_array(array: Array) -> Array:
 
 
 def as_sequence(items: list[Any]) -> Any:
-    """A list of numbers, or of equal rows of them, as an array. Any other list as it is."""
-    if not items or not isinstance(items[0], int | float | np.number | np.bool_ | list):
+    """A list whose items all have one type. Numbers, or equal rows of them, become an array."""
+    first = items[0] if items else None
+    if type(first) is tuple and all(
+        type(each) is tuple and len(each) == len(first) for each in items
+    ):
+        columns = [_as_column(list(column)) for column in zip(*items, strict=True)]
+        return list(zip(*columns, strict=True)) if first else items
+    if isinstance(first, np.ndarray) and all(isinstance(each, np.ndarray) for each in items):
+        dtype = np.result_type(*{as_argument(each).dtype for each in items})
+        return [np.require(each, dtype, ["C", "W"]) for each in items]
+    if not isinstance(first, int | float | np.number | np.bool_ | list):
         return items
     try:
         array = np.asarray(items)
     except ValueError:  # rows of unequal length
-        return items
-    if array.dtype.kind == "O" or (array.dtype.kind == "f" and _is_rounded(items, array)):
+        return _as_ragged(items)
+    if array.dtype.kind == "O" or (array.dtype.kind == "f" and _has_large_integers(items, array)):
         raise ValueError("Compiled code needs a list's numbers to fit one 64-bit type")
     return array if array.dtype.kind in "biufc" else items
 
 
-def _is_rounded(items: list[Any], array: Array) -> bool:
+def _as_column(column: list[Any]) -> list[Any]:
+    """Integers beside floats become floats."""
+    is_mixed = set(map(type, column)) == {int, float}
+    return list(as_sequence(column).tolist()) if is_mixed else column
+
+
+def _as_ragged(rows: list[Any]) -> list[Any]:
+    if not all(isinstance(row, list) for row in rows):
+        return rows
+    joined = as_sequence([item for row in rows for item in row])
+    ends = np.cumsum(list(map(len, rows)))
+    return np.split(joined, ends[:-1]) if isinstance(joined, np.ndarray) else rows
+
+
+def _has_large_integers(items: list[Any], array: Array) -> bool:
+    """Whether NumPy made floats of integers that floats cannot all hold."""
     large = np.abs(array) >= 2**53
-    return bool(large.any()) and np.array(items, object)[large].tolist() != array[large].tolist()
+    originals = np.array(items, object)[large] if large.any() else ()
+    return any(isinstance(each, int | np.integer) for each in originals)

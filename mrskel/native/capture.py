@@ -16,9 +16,11 @@ from typing import Any
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
+from mrskel.native.arguments import as_sequence
 from mrskel.native.word_sets import WordSet, is_set_of_strings
 
 _KNOWN_TO_NUMBA = sys.stdlib_module_names | {"numba", "numpy", "scipy"}
+_LONGEST_TUPLE = 64  # the time to compile a tuple grows with its length
 _COPIED_BYTES = 10**6  # numba copies an array up to this size, and reads a larger one in place
 _SCALARS = (bool, int, float, complex, str, bytes, np.generic)
 
@@ -123,6 +125,11 @@ class _Copier:
             return value.copy("K")
         if is_set_of_strings(value):
             return WordSet(value)
+        if type(value) is list and len(value) > _LONGEST_TUPLE:
+            if all(isinstance(each, str) for each in value):
+                return WordSet(set(value))
+            if isinstance(array := as_sequence(value), np.ndarray):
+                return array
         if type(value) in (tuple, list, set, frozenset):  # numba takes only tuples for constants
             return tuple(self.copy(each, names) for each in value)
         return value

@@ -51,7 +51,16 @@ _CAUSES = (
         r"Invalid use of getiter with parameters \(text\)",
         "Loop over ms.words(text) or ms.lines(text), not over the text itself.",
     ),
-    (r"\(WordSet\(", "A set of strings answers only `in` here. For more, use a tuple."),
+    (
+        r"\(WordSet\(",
+        "A set of strings, or a long global list of them, answers only `in` here. "
+        "For more, use a tuple, or pass the list as ms.Shared.",
+    ),
+    (r"Tuple '\w+' length must be", "This tuple is too long. Use a set, an array or ms.Shared."),
+    (
+        r">>> (?:words|lines)\((?:reflected )?list",
+        "The input is a list, so each chunk is a list too. For documents, pass ms.Text(the_list).",
+    ),
     (r"Invalid use of emit", "Call emit with two arguments: emit(key, value)."),
     (r"unsupported opcode \(IMPORT_NAME\)", "Move the import out of the function."),
     (

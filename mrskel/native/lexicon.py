@@ -143,12 +143,6 @@ def short_lanes(string: str) -> Any:
     return np.frombuffer(encoded.ljust(SHORT, b"\0"), np.int64).tolist()
 
 
-def may_spell(words: Array, string: str) -> Array:
-    """For each row of two lanes, whether it could be `string`."""
-    lanes = short_lanes(string)
-    return np.asarray(words[:, 0] == lanes[0] if lanes else words[:, 0] & 0xFF == LONG_MARKER)
-
-
 @inline
 def write_utf8(text: str, buffer: Array) -> tuple[int, bool]:
     """Encode `text` into `buffer`. Gives the size, and whether it has a zero byte."""

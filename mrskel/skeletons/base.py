@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 from mrskel.runtime import Options, Plan, Run, RunFuture, Trace
 from mrskel.runtime.launch import run_plan, submit_plan
@@ -26,7 +26,7 @@ class Skeleton(Drawable, ABC):
     81
     """
 
-    uses_store: ClassVar[bool] = False
+    uses_store: bool = False
 
     @abstractmethod
     def plan(self, x: Any, run: Run) -> Plan[Any]:
@@ -99,7 +99,10 @@ class Skeleton(Drawable, ABC):
         has_store = any(each.uses_store for each in skeletons)
         if options.store_options and not has_store:
             names = ", ".join(options.store_options)
-            raise ValueError(f"Store options ({names}) need a MapReduce; this program has none")
+            raise ValueError(
+                f"Store options ({names}) need a MapReduce with a compiled mapper, and this "
+                "program has none. Put @ms.jit above a mapper."
+            )
         for each in skeletons:
             each.check_options(options)
         return Run(options, self.stores_at_once(options.workers) if has_store else 1)

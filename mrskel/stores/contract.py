@@ -24,6 +24,7 @@ from mrskel.native.tokeniser import Tokeniser
 from mrskel.runtime import Plan, Run
 from mrskel.skeletons import Skeleton
 
+_LARGEST_BLOCK = 2**22
 _LEAST_BYTES_FOR_A_WORKER = 250_000
 
 
@@ -56,7 +57,9 @@ class Job:
 
     def rows_for_a_block(self, wanted: int, width: int | None = None) -> int:
         """`wanted`, or fewer if working on a block of so many pairs might not fit the heap."""
-        most = min(self.sink_bytes / 2, self.heap.limit / (24 * max(2, self.workers)))
+        most = min(
+            _LARGEST_BLOCK, self.sink_bytes / 2, self.heap.limit / (24 * max(2, self.workers))
+        )
         return int(max(1, min(wanted, most / (8 * (width or self.layout.width)))))
 
     def new_rows(self, count: int, width: int | None = None) -> Array:

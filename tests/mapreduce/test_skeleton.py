@@ -46,7 +46,7 @@ def test_a_wrong_program_is_refused_when_it_is_built(arguments, error, message):
 @pytest.mark.parametrize(
     ("mapper", "store", "message"),
     [
-        (by_parity, "hash", "need a compiled mapper"),
+        (by_parity, "hash", "with a compiled mapper"),
         (ms.jit(by_parity), "pheonix", "Did you mean 'phoenix'"),
         (ms.jit(by_parity), "dense", r"keys=range\(n\)"),
     ],
