@@ -62,8 +62,14 @@ def give_back(block: mmap.mmap) -> None:
 
 def trim(most_spare: float) -> None:
     with ACCOUNTS:
-        excess = sum(length * len(blocks) for length, blocks in list(_spare.items())) - most_spare
-        for length, blocks in list(_spare.items()) if excess > 0 else ():
+        kinds = [(_resident(length), blocks) for length, blocks in list(_spare.items())]
+        excess = sum(size * len(blocks) for size, blocks in kinds) - most_spare
+        for size, blocks in kinds:
             while blocks and excess > 0:
-                excess -= length
+                excess -= size
                 blocks.pop()
+
+
+def _resident(length: int) -> int:
+    """What was added for alignment is never written to."""
+    return length - HUGE_PAGE if length >= 2 * HUGE_PAGE else length
