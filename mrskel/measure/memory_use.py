@@ -1,7 +1,6 @@
 """What one run did with its heap: the part of a trace that is small enough for a sweep to keep."""
 
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Self
 
 from mrskel.runtime import Trace
@@ -48,14 +47,19 @@ class MemoryUse:
 
     def pauses(self, kind: str) -> list[tuple[float, float]]:
         """The start and the length of each pause of a kind, with any that it set off."""
+        in_time = sorted(self.collections, key=lambda each: each.start)
         return [
-            (each.start, each.seconds + self._seconds_inside(position))
-            for position, each in enumerate(self.collections)
+            (each.start, _with_inner_pauses(in_time, position))
+            for position, each in enumerate(in_time)
             if each.kind == kind
         ]
 
-    def _seconds_inside(self, position: int) -> float:
-        """Collections are listed as they end, so the inner ones come just before the outer."""
-        start = self.collections[position].start
-        earlier = (self.collections[at] for at in reversed(range(position)))
-        return sum(each.seconds for each in takewhile(lambda each: each.start >= start, earlier))
+
+def _with_inner_pauses(in_time: list[Collection], position: int) -> float:
+    """A pause's own seconds leave out those inside it, so each of those moves its end on."""
+    start, seconds = in_time[position].start, in_time[position].seconds
+    for later in range(position + 1, len(in_time)):
+        if in_time[later].start >= start + seconds:
+            break
+        seconds += in_time[later].seconds
+    return seconds

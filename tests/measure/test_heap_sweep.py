@@ -65,6 +65,12 @@ def test_the_largest_heap_is_measured_first_and_each_point_after_its_reference()
     assert all(on_one_worker(row) in schedule[: at + 1] for at, row in enumerate(schedule))
 
 
+def test_a_pause_spans_those_inside_it_in_the_order_that_a_trace_lists_them():
+    pauses = ("minor", 2, 2), ("major", 3, 2), ("spill", 5, 1), ("minor", 8, 1)
+    use = MemoryUse(12, collections=tuple(Collection(*each, 0, 0) for each in pauses))
+    assert use.pauses("minor") == [(2, 5), (8, 1)]
+
+
 def test_a_pause_spans_those_inside_it_but_not_the_one_before():
     pauses = ("minor", 0, 1), ("major", 3, 2), ("spill", 5, 1), ("minor", 2, 2)
     use = MemoryUse(12, collections=tuple(Collection(*each, 0, 0) for each in pauses))
