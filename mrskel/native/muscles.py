@@ -47,6 +47,10 @@ class Jit:
     def __repr__(self) -> str:
         return f"jit({self.plain.__name__})"
 
+    def __reduce__(self) -> tuple[type["Jit"], tuple[FunctionType]]:
+        """Another process compiles the function for itself."""
+        return Jit, (self.plain,)
+
     def freeze(self) -> "Frozen":
         """The function with its globals as they are now."""
         mark = fingerprint(self.plain)

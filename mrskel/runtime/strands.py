@@ -80,9 +80,7 @@ class Strand:
 
     def _call(self, call: Call, run: Run) -> Any:
         self.calling = call.muscle
-        result = run.frozen(call.muscle)(call.x)
-        if call.then is not None:
-            result = call.then(result)
+        result = run.backend.call(call, run)
         self.calling = None
         return result
 
