@@ -1,5 +1,6 @@
 """Run a plan that may fail in one expected way, without failing the whole run."""
 
+from dataclasses import replace
 from typing import Any
 
 from mrskel.runtime.requests import All, Call, Label, Muscle, Plan, muscle_name
@@ -20,7 +21,7 @@ class _Attempt:
                 except StopIteration as end:
                     return end.value
                 if isinstance(request, Call):
-                    request = Call(self._guarded(request), request.x)
+                    request = replace(request, muscle=self._guarded(request), then=None)
                 elif isinstance(request, All):
                     request = All(map(self.plan, request.plans), request.count)
                 answer = None  # so that it does not outlive its use

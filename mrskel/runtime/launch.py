@@ -71,7 +71,7 @@ def submit_plan(plan: Plan[Any], run: Run, traced: bool) -> RunFuture[Any]:
 def _see_through(scheduler: Scheduler) -> None:
     options = scheduler.run.options
     bar = progress.wants_bar(options.progress)
-    if options.backend == "threads":
+    if options.backend != "sequential":
         scheduler.start()
         progress.wait(scheduler, bar)
     elif bar:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mrskel.runtime.backend import Backend
 from mrskel.runtime.cores import usable_cores
 from mrskel.runtime.sizes import MIN_HEAP, as_bytes, as_heap_option
 
@@ -51,6 +52,10 @@ class Options:
         elif values.get("workers") is None:
             values["workers"] = min(usable_cores(), MAX_WORKERS)
         vars(self).update(values)
+
+    def new_backend(self) -> Backend:
+        """What calls the muscles of one run."""
+        return Backend()
 
     @property
     def store_options(self) -> tuple[str, ...]:

@@ -8,7 +8,6 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from mrskel.native import Jit
-from mrskel.runtime.backend import Backend
 from mrskel.runtime.memory_record import MemoryRecord
 from mrskel.runtime.options import Options
 from mrskel.runtime.requests import Muscle
@@ -38,7 +37,7 @@ class Run:
     def __init__(self, options: Options, stores_at_once: int = 1) -> None:
         self.options = options
         self.workers = options.workers
-        self.backend = Backend()
+        self.backend = options.new_backend()
         self.counters = dict.fromkeys(_ALWAYS_COUNTED, 0)
         self.memory = MemoryRecord()
         self.stores_at_once = stores_at_once
