@@ -34,6 +34,22 @@ def muscle(request):
     return request.param
 
 
+@pytest.fixture(scope="session")
+def client():
+    """A Dask cluster of two worker processes."""
+    from distributed import Client
+
+    shape = {"n_workers": 2, "threads_per_worker": 1}
+    with Client(host="127.0.0.1", dashboard_address=None, set_as_default=False, **shape) as client:
+        yield client
+
+
+@pytest.fixture(scope="session", params=["processes", "dask"])
+def remote(request):
+    """Each back end that has other processes."""
+    return request.getfixturevalue("client") if request.param == "dask" else request.param
+
+
 @pytest.fixture
 def start_python():
     """Start a script in a fresh process, with some environment variables changed."""

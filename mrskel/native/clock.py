@@ -18,6 +18,11 @@ def compile_seconds() -> float:
     return _clock.seconds
 
 
+def add_compile_seconds(seconds: float) -> None:
+    """Charge the calling thread for the compiling of a process that it waited for."""
+    _clock.seconds += seconds
+
+
 @contextmanager
 def compiling() -> Iterator[None]:
     """Charge the block to the calling thread's compile time. Blocks may nest."""

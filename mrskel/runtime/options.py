@@ -1,10 +1,11 @@
 """The options of a run, checked before any work starts."""
 
+import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 
@@ -12,7 +13,10 @@ from mrskel.runtime.backend import Backend
 from mrskel.runtime.cores import usable_cores
 from mrskel.runtime.sizes import MIN_HEAP, as_bytes, as_heap_option
 
-BACKENDS = ("threads", "sequential")
+if TYPE_CHECKING:
+    from distributed import Client
+
+BACKENDS = ("threads", "sequential", "processes")
 COLLECTORS = ("copying", "compacting")
 YOUNG_SHARES = (0.05, 0.9)
 MAX_WORKERS = 1024
@@ -28,11 +32,11 @@ class Options:
     ('buckets',)
     >>> Options(backend="thread")
     Traceback (most recent call last):
-    ValueError: backend must be 'threads' or 'sequential', not 'thread'. Did you mean 'threads'?
+    ValueError: backend must be 'threads', 'sequential', ... not 'thread'. Did you mean 'threads'?
     """
 
     workers: int
-    backend: str = "threads"
+    backend: Any = "threads"
     store: Any = "auto"
     buckets: int | None = None
     cache_slots: int | None = None
@@ -50,11 +54,19 @@ class Options:
         if values.get("backend") == "sequential":
             values["workers"] = 1
         elif values.get("workers") is None:
-            values["workers"] = min(usable_cores(), MAX_WORKERS)
+            values["workers"] = min(_default_workers(values.get("backend")), MAX_WORKERS)
         vars(self).update(values)
 
     def new_backend(self) -> Backend:
         """What calls the muscles of one run."""
+        if self.backend == "processes":
+            from mrskel.runtime.remote.processes import Processes  # slow to import, as is Dask
+
+            return Processes()
+        if _is_client(self.backend):
+            from mrskel.runtime.remote.cluster import Cluster
+
+            return Cluster(self.backend)
         return Backend()
 
     @property
@@ -114,6 +126,27 @@ def _one_of(name: str, value: object, choices: tuple[str, ...]) -> str:
     raise ValueError(f"{name} must be {listed}, not {value!r}.{did_you_mean(value, choices)}")
 
 
+def _is_client(value: object) -> TypeGuard["Client"]:
+    """Whoever has a client has imported `distributed`, so we need not."""
+    return isinstance(value, getattr(sys.modules.get("distributed"), "Client", ()))
+
+
+def _backend(name: str, value: object) -> object:
+    if _is_client(value):
+        if value.status != "running" or value.asynchronous:
+            raise ValueError(f"{name} needs a running, blocking Client. Start one with Client()")
+    elif not (isinstance(value, str) and value in BACKENDS):
+        raise ValueError(
+            f"{name} must be {', '.join(map(repr, BACKENDS))} or a distributed.Client, "
+            f"not {value!r}.{did_you_mean(value, BACKENDS)}"
+        )
+    return value
+
+
+def _default_workers(backend: object) -> int:
+    return max(sum(backend.nthreads().values()), 1) if _is_client(backend) else usable_cores()
+
+
 def _heap(name: str, value: object) -> float | None:
     size = None if value is None else as_bytes(value)
     if size is not None and size < MIN_HEAP:
@@ -130,7 +163,7 @@ def _young(name: str, value: object) -> float | None:
 
 _CHECKS: dict[str, Callable[[str, object], object]] = {
     "workers": partial(_optional_integer, least=1, most=MAX_WORKERS),
-    "backend": partial(_one_of, choices=BACKENDS),
+    "backend": _backend,
     "store": lambda name, value: value,  # only MapReduce knows the stores
     "buckets": partial(_optional_integer, least=1, most=MAX_SLOTS),
     "cache_slots": partial(_optional_integer, least=1, most=MAX_SLOTS),

@@ -18,9 +18,10 @@ Muscle: TypeAlias = Callable[[Any], Any]
 class Call:
     """Call `muscle(x)` as one task. The answer is its result, passed through `then` if given.
 
-    Two fields matter only when the back end has other processes. `here` keeps the call in
+    Three fields matter only when the back end has other processes. `here` keeps the call in
     this one. `keep=n` says that the result is a list of n parts that we need not see: the
     answer is n tokens, and a later muscle whose `x` is a list of tokens gets their parts.
+    `spends_x` says that nothing looks at `x` again, so the muscle is free to change its copy.
 
     >>> def plan(x):
     ...     parts = yield Call(range, x, then=list)
@@ -32,6 +33,7 @@ class Call:
     then: Muscle | None = None
     here: bool = False
     keep: int | None = None
+    spends_x: bool = False
 
 
 @dataclass(slots=True)

@@ -35,7 +35,7 @@ def test_an_unknown_name_lists_the_known_ones():
         ("workers", 2.0, "integer"),
         ("workers", [1, 2], "integer"),
         ("backend", "Threads", "Did you mean 'threads'"),
-        ("backend", None, "'threads' or 'sequential'"),
+        ("backend", None, "'processes' or a distributed.Client"),
         ("buckets", 2**26 + 1, "67,108,864"),
         ("cache_slots", 0, "from 1 to"),
         ("chunks", 2**20 + 1, "1,048,576"),

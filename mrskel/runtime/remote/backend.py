@@ -1,0 +1,97 @@
+"""What the back ends with other processes have in common."""
+
+import dataclasses
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from mrskel.native.clock import add_compile_seconds
+from mrskel.runtime.backend import Backend
+from mrskel.runtime.remote.blocks import Array
+from mrskel.runtime.remote.errands import Errand, Fetched, Report, unsendable
+from mrskel.runtime.remote.mirrors import Mirrors
+from mrskel.runtime.remote.parcels import Lender
+from mrskel.runtime.remote.pickling import Pickled, dump, load
+from mrskel.runtime.requests import Call, muscle_name
+from mrskel.runtime.run import Run
+
+POLL_SECONDS = 0.05
+
+
+class Outcome(NamedTuple):
+    """The answers to some calls, up to the first that raised `error`, and the time each took."""
+
+    answers: list[Any]
+    seconds: list[float]
+    error: BaseException | None
+
+
+class RemoteBackend(Backend, ABC):
+    """Sends calls away. The thread that asked waits for the answers, so it stands for a process."""
+
+    is_remote = True
+    mirrors: Mirrors | None = None  # if the workers share our disk
+    token_type: type
+
+    @abstractmethod
+    def carry(
+        self, errand: Errand, tokens: list[Any], keep: int | None, run: Run
+    ) -> tuple[Report, list[Any]]:
+        """Have a worker `serve` the errand. Gives its report, and a token for each kept part."""
+
+    def call(self, call: Call, run: Run) -> Any:
+        if call.here:
+            self.settle()
+            return super().call(call, run)
+        outcome = self.call_all([call], run)
+        if outcome.error is not None:
+            raise outcome.error
+        return outcome.answers[0]
+
+    def call_all(self, calls: Sequence[Call], run: Run) -> Outcome:
+        """Make the calls in one trip. One that keeps parts, or is given some, must go alone."""
+        tokens: list[Any] = []
+        with closing(Lender(self.mirrors)) as lender:
+            errand = self._errand(calls, lender, tokens)
+            report, kept = self.carry(errand, tokens, calls[0].keep, run)
+            lender.apply(report.changes)
+            answers = load(report.results, lender.unpack(report.parcel))
+        add_compile_seconds(report.compile_seconds)
+        error = load(report.error) if report.error else None
+        return Outcome(answers if calls[0].keep is None else [kept], report.seconds, error)
+
+    def tokens_in(self, x: Any) -> set[type]:
+        """The kinds of item in the list `x` that stand for values elsewhere."""
+        delayed = getattr(sys.modules.get("dask.delayed"), "Delayed", self.token_type)
+        kinds = set(map(type, x)) if type(x) is list else set()
+        return {kind for kind in kinds if issubclass(kind, self.token_type | delayed)}
+
+    def _errand(self, calls: Sequence[Call], lender: Lender, tokens: list[Any]) -> Errand:
+        arrays: list[Array] = []
+        name = muscle_name(calls[0].muscle)
+        bare = [dataclasses.replace(call, x=None) for call in calls]
+        muscles = _dump(bare, arrays, f"{name}, with the globals that it uses,")
+        captured = len(arrays)
+        inputs = [self._without_tokens(call.x, tokens) for call in calls]
+        pickled = _dump(inputs, arrays, f"The input of {name}")
+        folder = self.mirrors.folder if self.mirrors else None
+        return Errand(muscles, pickled, lender.pack(arrays, captured), folder)
+
+    def _without_tokens(self, x: Any, tokens: list[Any]) -> Any:
+        if not (kinds := self.tokens_in(x)):
+            return x
+        items = list(x)
+        for place, item in enumerate(items):
+            if type(item) in kinds:
+                items[place] = Fetched(len(tokens))
+                tokens.append(item)
+        return items
+
+
+def _dump(value: Any, arrays: list[Array], what: str) -> Pickled:
+    try:
+        return dump(value, arrays)
+    except Exception as error:
+        raise unsendable(what, error) from None

@@ -1,0 +1,71 @@
+"""`backend=client`: each errand is a Dask task. Placing, moving and retrying them is Dask's job."""
+
+import threading
+import uuid
+from typing import Any
+
+import dask
+from distributed import Client, Future
+
+from mrskel.runtime.remote.backend import POLL_SECONDS, RemoteBackend
+from mrskel.runtime.remote.errands import Errand, Report, serve
+from mrskel.runtime.run import Cancelled, Run
+
+# Dask advises scattering large inputs. But it can recompute only from those sent with the task.
+_NO_ADVICE = {"distributed.admin.large-graph-warning-threshold": "1PB"}
+_configuring = threading.Lock()
+
+
+class Cluster(RemoteBackend):
+    token_type = Future
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+
+    def carry(
+        self, errand: Errand, tokens: list[Any], keep: int | None, run: Run
+    ) -> tuple[Report, list[Any]]:
+        inputs = [
+            each if isinstance(each, Future) else self.client.compute(each) for each in tokens
+        ]
+        with _configuring, dask.config.set(_NO_ADVICE):
+            served = self._submit(_Sealed(errand), *inputs)
+        if keep is None:
+            return _result(served, run)[0], []
+        parts = [self._submit(_part, served, number) for number in range(keep)]
+        report = self._submit(_report, served)
+        del served  # so that the worker can drop it once the parts are taken out
+        return _result(report, run), parts
+
+    def _submit(self, function: Any, *arguments: Any) -> Future:
+        name = getattr(function, "__name__", "muscles").strip("_")
+        return self.client.submit(function, *arguments, key=f"mrskel_{name}-{uuid.uuid4().hex}")
+
+
+class _Sealed:
+    """An errand, out of the sight of Dask, which searches lists and tuples for its own tasks."""
+
+    def __init__(self, errand: Errand) -> None:
+        self.errand = errand
+
+    def __call__(self, *fetched: Any) -> tuple[Report, list[Any]]:
+        return serve(self.errand, fetched)
+
+
+def _report(served: tuple[Report, list[Any]]) -> Report:
+    return served[0]
+
+
+def _part(served: tuple[Report, list[Any]], number: int) -> Any:
+    report, parts = served
+    return None if report.error else parts[number]
+
+
+def _result(future: Future, run: Run) -> Any:
+    done = threading.Event()
+    future.add_done_callback(lambda _: done.set())
+    while not done.wait(POLL_SECONDS):
+        if run.stopped:
+            future.cancel()
+            raise Cancelled
+    return future.result()

@@ -1,0 +1,104 @@
+"""What a worker process is asked to do, and how it does it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from mrskel.native.clock import compile_seconds
+from mrskel.runtime.remote.blocks import Array
+from mrskel.runtime.remote.changes import Watch
+from mrskel.runtime.remote.parcels import Borrower, Change, Parcel
+from mrskel.runtime.remote.pickling import Pickled, dump, load
+from mrskel.runtime.requests import Call
+
+
+class Errand(NamedTuple):
+    """Some calls, to be made in order. `folder` is for large results, if we share a disk."""
+
+    calls: Pickled  # without their inputs
+    inputs: Pickled
+    parcel: Parcel
+    folder: Path | None
+
+
+class Report(NamedTuple):
+    """A result for each call up to the first that failed, and how long each took."""
+
+    results: Pickled
+    parcel: Parcel
+    changes: list[Change]
+    seconds: list[float]
+    compile_seconds: float
+    error: Pickled | None
+
+
+class Fetched(NamedTuple):
+    """Stands in an input list for one of the values that the back end delivers itself."""
+
+    number: int
+
+
+def serve(errand: Errand, fetched: Sequence[Any]) -> tuple[Report, list[Pickled]]:
+    """Do the errand. Beside the report come the parts that are to stay with this worker."""
+    borrower, compiled_before = Borrower(errand.parcel), compile_seconds()
+    results, seconds, failure = [], [], None
+    kept: list[Pickled] = []
+    try:
+        for call in _calls(errand, borrower.arrays, fetched):
+            start = perf_counter()
+            result = _make(call)
+            if call.keep is not None:
+                kept = list(map(dump, result))
+            results.append(result if call.keep is None else None)
+            seconds.append(perf_counter() - start)
+    except BaseException as error:
+        failure = _portable(error)
+    arrays: list[Array] = []
+    try:
+        pickled = dump(results, arrays)
+    except Exception as error:
+        pickled, failure = dump([]), _portable(unsendable("A muscle's result", error))
+    parcel, compiling = borrower.pack(arrays, errand.folder), compile_seconds() - compiled_before
+    return Report(pickled, parcel, borrower.changes(), seconds, compiling, failure), kept
+
+
+def unsendable(what: str, cause: Exception) -> TypeError:
+    return TypeError(
+        f"{what} cannot be sent to another process: {cause}. "
+        'Make such things inside the muscle that uses them, or use backend="threads".'
+    )
+
+
+def _calls(errand: Errand, arrays: list[Array], fetched: Sequence[Any]) -> list[Call]:
+    calls: list[Call] = load(errand.calls, arrays)
+    for call, x in zip(calls, load(errand.inputs, arrays), strict=True):
+        call.x = [_resolved(each, fetched) for each in x] if fetched else x
+    return calls
+
+
+def _resolved(item: Any, fetched: Sequence[Any]) -> Any:
+    if not isinstance(item, Fetched):
+        return item
+    value = fetched[item.number]
+    return load(value) if isinstance(value, Pickled) else value
+
+
+def _make(call: Call) -> Any:
+    watch = Watch(None if call.spends_x else call.x)
+    result = call.muscle(call.x)
+    answer = result if call.then is None else call.then(result)
+    watch.check(call.muscle, answer)
+    return answer
+
+
+def _portable(error: BaseException) -> Pickled:
+    """The error itself if it survives the trip, else one that tells of it."""
+    try:
+        pickled = dump(error)
+        load(pickled)
+    except Exception as cause:
+        substitute = RuntimeError(f"{type(error).__name__}: {error}")
+        substitute.add_note(f"The original could not be sent from its process: {cause}")
+        return dump(substitute.with_traceback(error.__traceback__))
+    return pickled

@@ -1,0 +1,114 @@
+"""How arrays travel: small ones in the message, large ones through files where there are any."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mrskel.runtime.remote.blocks import Array, Blocks, Bytes, View, owner_of
+from mrskel.runtime.remote.mirrors import (
+    LARGE_BYTES,
+    Mirrors,
+    Use,
+    is_worth_sharing,
+    mapped,
+    new_path,
+)
+
+
+class Parcel(NamedTuple):
+    """The arrays of one message. A block is its bytes, or the file that holds them."""
+
+    views: list[View]
+    blocks: list[bytes | Path]
+
+
+class Change(NamedTuple):
+    """Only the bytes that differ, since other muscles may have changed the rest."""
+
+    block: int
+    where: Any
+    values: Bytes
+
+
+class Lender:
+    """The caller's end of one errand."""
+
+    def __init__(self, mirrors: Mirrors | None) -> None:
+        self._mirrors = mirrors
+        self._blocks = Blocks()
+        self._uses: list[Use] = []
+        self._files: dict[int, Path] = {}
+
+    def pack(self, arrays: list[Array], captured: int) -> Parcel:
+        """The first `captured` arrays are the muscles' own: their globals and closures."""
+        for place, array in enumerate(arrays):
+            if self._mirrors and is_worth_sharing(owner := owner_of(array)):
+                self._uses.append(self._mirrors.lend(array, owner, place < captured))
+                self._files[self._blocks.add_whole(owner)] = self._uses[-1].mirror.path
+        views, memory = self._blocks.describe(arrays), self._blocks.memory
+        blocks = [self._files.get(number) or each.tobytes() for number, each in enumerate(memory)]
+        return Parcel(views, blocks)
+
+    def apply(self, changes: list[Change]) -> None:
+        for number, where, values in changes:
+            block = self._blocks.memory[number]
+            block[where] = values
+            if (original := self._blocks.stand_ins.get(number)) is not None:
+                changed = where.reshape(*original.shape, -1).any(axis=-1)
+                original[changed] = block.view(original.dtype).reshape(original.shape)[changed]
+
+    def unpack(self, parcel: Parcel) -> list[Array]:
+        for block in parcel.blocks:
+            self._blocks.add(_copied(block) if isinstance(block, bytes) else _consumed(block))
+        return list(map(self._blocks.rebuild, parcel.views))
+
+    def close(self) -> None:
+        if self._mirrors:
+            self._mirrors.take_back(self._uses)
+
+
+class Borrower:
+    """The worker's end of one errand."""
+
+    def __init__(self, parcel: Parcel) -> None:
+        self._parcel = parcel
+        self._blocks = Blocks()
+        for block in parcel.blocks:
+            self._blocks.add_whole(_copied(block) if isinstance(block, bytes) else mapped(block))
+        self.arrays = list(map(self._blocks.rebuild, parcel.views))
+
+    def changes(self) -> list[Change]:
+        """What muscles have done to the blocks that came in the message."""
+        found = []
+        for number in {view.block for view in self._parcel.views if view.writeable}:
+            before, after = self._parcel.blocks[number], self._blocks.memory[number]
+            if (
+                isinstance(before, bytes)
+                and (where := np.frombuffer(before, np.uint8) != after).any()
+            ):
+                found.append(Change(number, where, after[where]))
+        return found
+
+    def pack(self, arrays: list[Array], folder: Path | None) -> Parcel:
+        views = self._blocks.describe(arrays)
+        fresh = self._blocks.memory[len(self._parcel.blocks) :]
+        return Parcel(views, [_exported(block, folder) for block in fresh])
+
+
+def _copied(data: bytes) -> Bytes:
+    return np.frombuffer(data, np.uint8).copy()
+
+
+def _exported(block: Bytes, folder: Path | None) -> bytes | Path:
+    if folder is None or block.nbytes < LARGE_BYTES:
+        return block.tobytes()
+    path = new_path(folder)
+    path.write_bytes(block.data)
+    return path
+
+
+def _consumed(path: Path) -> Bytes:
+    block = np.fromfile(path, np.uint8)
+    path.unlink()
+    return block

@@ -1,0 +1,238 @@
+"""What must hold wherever muscles run in other processes."""
+
+import collections
+import dataclasses
+import os
+import threading
+import traceback
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+import mrskel as ms
+from mrskel.runtime import All, Call
+
+SIZES = pytest.mark.parametrize("size", [12, 120_000], ids=["small", "large"])
+
+
+def shuffled(size):
+    return np.random.default_rng(0).permutation(size)
+
+
+def test_muscles_run_elsewhere(remote):
+    assert os.getpid() not in ms.Map(range, lambda _: os.getpid(), set).run(8, backend=remote)
+
+
+def test_lambdas_closures_and_redefined_functions(remote):
+    notebook = {"__name__": "__main__", "ms": ms}
+    for decorator in ["", "@ms.jit"]:
+        exec(f"{decorator}\ndef scaled(x): return helper(x) * K", notebook)
+        program = ms.Seq(notebook["scaled"])
+        exec("K = 2\ndef helper(x): return x", notebook)
+        assert program.run(10, backend=remote) == 20
+        exec("K = 5\ndef helper(x): return x + 1", notebook)
+        assert program.run(10, backend=remote) == 55
+    offset = 7
+    assert ms.Seq(lambda x: x + offset).run(1, backend=remote) == 8
+
+
+def test_a_class_from_a_notebook_comes_back_as_itself(remote):
+    @dataclasses.dataclass
+    class Point:
+        x: int
+
+        def moved(self):
+            return Point(self.x + step)
+
+    step = 1
+    assert ms.Seq(Point.moved).run(Point(1), backend=remote) == Point(2)
+    step = 5
+    assert Point(1).moved() == ms.Seq(Point.moved).run(Point(1), backend=remote) == Point(6)
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.arange(6).reshape(2, 3).T,
+        np.arange(200_000)[::-3],
+        np.zeros((0, 3)),
+        np.array(3.5),
+        np.array([(1, 2.5)], dtype=[("a", ">i2"), ("b", "f8")]),
+        np.array(["2020-01-01", "NaT"], dtype="M8[D]"),
+        np.array(["a", None], dtype=object),
+        np.broadcast_to(np.arange(3), (4, 3)),
+        np.frombuffer(bytes(range(256)) * 2000, np.uint16, 200_000, offset=1),
+        np.lib.stride_tricks.sliding_window_view(np.arange(50_000), 3),
+        np.ma.array([1, 2], mask=[0, 1]),
+    ],
+    ids=lambda x: f"{x.dtype}{x.shape}",
+)
+def test_arrays_of_every_kind_travel_both_ways(remote, x):
+    same, copy, seen = ms.Seq(lambda a: (a, a.copy(), repr(a))).run(x, backend=remote)
+    assert repr(same) == repr(copy) == seen == repr(x)
+    assert same.tolist() == copy.tolist() == x.tolist()
+
+
+@SIZES
+def test_an_array_sorted_in_place_is_sorted_here(remote, size):
+    x = shuffled(size)
+    assert ms.Seq(lambda a: a.sort()).run(x, backend=remote) is None
+    assert np.array_equal(x, np.arange(size))
+
+
+@SIZES
+@pytest.mark.parametrize("cut", [list, lambda a: list(a.T)], ids=["rows", "columns"])
+def test_views_that_a_split_makes_are_views_of_the_callers_array(remote, size, cut):
+    x, expected = shuffled(size).reshape(-1, 4)[:6], shuffled(size).reshape(-1, 4)[:6]
+    program = ms.Map(cut, lambda view: view.sort(), len)
+    program.run(expected, backend="sequential")
+    program.run(x, backend=remote)
+    assert np.array_equal(x, expected)
+
+
+@SIZES
+def test_muscles_may_write_to_different_places_of_one_array(remote, size):
+    def write(job):
+        job[0][job[1]] = job[1] + 1
+
+    fresh = ms.Pipe(np.zeros, lambda a: (a, a[:8]))
+    fill = ms.Fork(
+        list, [np.asarray, ms.Map(lambda a: [(a, i) for i in range(8)], write, len)], list
+    )
+    whole, _ = ms.Pipe(fresh, fill).run(size, backend=remote)
+    assert whole[:9].tolist() == [1, 2, 3, 4, 5, 6, 7, 8, 0]
+
+
+@SIZES
+def test_a_captured_array_is_written_through(remote, size):
+    out = np.zeros(size)
+    ms.Map(range, lambda i: out.put(i, i), len).run(10, backend=remote)
+    assert out.sum() == 45
+
+
+@settings(max_examples=15)
+@given(st.data())
+def test_a_change_to_any_view_reaches_those_cells_alone(remote, data):
+    shape = data.draw(st.sampled_from([(7, 5), (300, 200)]))
+    index = data.draw(arrays.basic_indices(shape, min_dims=1))
+    x, expected = (shuffled(shape[0] * shape[1]).reshape(shape) for _ in range(2))
+    expected[index] += 1000
+    result = ms.Seq(lambda view: np.add(view, 1000, out=view)).run(x[index], backend=remote)
+    assert np.array_equal(x, expected)
+    assert np.array_equal(result, expected[index])
+
+
+@SIZES
+def test_a_read_only_array_stays_read_only(remote, size):
+    x = shuffled(size)
+    x.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        ms.Seq(lambda a: a.sort()).run(x, backend=remote)
+
+
+@pytest.mark.parametrize(
+    ("x", "change"),
+    [
+        ([3, 1, 2], list.sort),
+        (("nested", [{"a": 1}]), lambda x: x[1][0].update(a=2)),
+        ({1}, set.pop),
+        (collections.deque([1]), collections.deque.pop),
+        (bytearray(b"ab"), bytearray.reverse),
+        (SimpleNamespace(a=1), lambda x: setattr(x, "a", 2)),
+        (np.array(["b", "a"], dtype=object), lambda a: a.sort()),
+    ],
+)
+def test_a_change_that_cannot_come_home_is_an_error(remote, x, change):
+    with pytest.raises(RuntimeError, match="changed its input"):
+        ms.Seq(change).run(x, backend=remote)
+
+
+def test_a_change_that_is_returned_is_not_lost(remote):
+    def sort(items):
+        items.sort()
+        return items, len(items)
+
+    assert ms.Seq(sort).run([2, 1], backend=remote) == ([1, 2], 2)
+
+
+def test_a_muscle_may_use_up_a_random_generator(remote):
+    program = ms.Map(lambda seed: np.random.default_rng(seed).spawn(3), lambda g: g.random(), list)
+    assert program.run(1, backend=remote) == program.run(1)
+
+
+def test_an_error_arrives_as_itself_with_its_cause_and_its_frames(remote):
+    class PickyError(Exception):
+        def __init__(self, code, *, where):
+            super().__init__(f"{code} at {where}")
+            self.code = code
+
+    def parse(text):
+        try:
+            return int(text)
+        except ValueError as error:
+            raise PickyError(7, where=text) from error
+
+    with pytest.raises(PickyError, match="7 at x") as caught:
+        ms.Map(list, parse, sum).run("1x2", backend=remote)
+    assert caught.value.code == 7
+    assert isinstance(caught.value.__cause__, ValueError)
+    assert "raise PickyError(7" in "".join(traceback.format_exception(caught.value))
+
+
+def test_an_error_that_cannot_travel_is_described(remote):
+    def fail(_):
+        error = KeyError("lost key")
+        error.lock = threading.Lock()
+        raise error
+
+    with pytest.raises(RuntimeError, match="KeyError: 'lost key'"):
+        ms.Seq(fail).run(0, backend=remote)
+    assert ms.Seq(abs).run(-1, backend=remote) == 1
+
+
+@pytest.mark.parametrize("kind", [StopIteration, SystemExit])
+def test_errors_that_pools_mistake_for_their_own(remote, kind):
+    def fail(_):
+        raise kind
+
+    with pytest.raises(kind):
+        ms.Map(range, fail, list).run(3, backend=remote)
+
+
+def test_what_cannot_be_sent_is_named(remote):
+    lock = threading.Lock()
+    for muscle, x, what in [
+        (lambda _: lock.locked(), 0, "with the globals that it uses"),
+        (bool, lock, "The input of bool"),
+        (lambda _: threading.Lock(), 0, "result"),
+    ]:
+        with pytest.raises(TypeError, match=f"{what}.* cannot be sent"):
+            ms.Seq(muscle).run(x, backend=remote)
+
+
+def test_a_muscle_may_start_a_run_of_its_own(remote):
+    inner = ms.Map(range, abs, sum)
+    assert ms.Map(range, inner.run, list).run(5, backend=remote) == [0, 0, 1, 3, 6]
+
+
+def test_kept_parts_go_from_worker_to_worker(remote):
+    def ask(call):
+        return (yield call)
+
+    class Transposed(ms.Skeleton):
+        def plan(self, x, run):
+            rows = yield All([ask(Call(list, row, keep=2)) for row in x])
+            assert not any(isinstance(token, str) for row in rows for token in row)
+            assert (yield Call(lambda _: os.getpid(), None, here=True)) == os.getpid()
+            return (yield All([ask(Call("".join, list(each))) for each in zip(*rows, strict=True)]))
+
+    assert Transposed().run(["ab", "cd", "ef"], backend=remote) == ["ace", "bdf"]
+
+
+def test_compiling_in_a_worker_is_counted(remote):
+    trace = ms.Seq(ms.jit(lambda x: x + 12_345)).trace(1, backend=remote)
+    assert 0 < trace.compile_seconds <= trace.seconds
