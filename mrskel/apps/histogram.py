@@ -87,14 +87,21 @@ def split_blocks(image: tuple[Pixels, ms.Shared]) -> Iterator[tuple[Pixels, Pixe
 
 
 def as_pixels(image: Any) -> Pixels:
-    image = np.asarray(image)
+    image = image if is_lazy(image) else np.asarray(image)
     channels = image.shape[2] if image.ndim == 3 else 1
     if image.ndim not in (2, 3) or not 1 <= channels <= _MOST_CHANNELS:
         raise ValueError(f"An image is height x width, with up to 4 channels, not {image.shape}")
     if image.dtype.kind not in "bu" or image.itemsize > 2:
         raise ValueError(f"histogram needs uint8 or uint16 levels, not {image.dtype}")
     levels = np.uint8 if image.itemsize == 1 else np.uint16
-    return np.ascontiguousarray(image, levels).reshape(-1, channels)
+    image = image.astype(levels) if is_lazy(image) else np.ascontiguousarray(image, levels)
+    pixels: Pixels = image.reshape(-1, channels)
+    return pixels
+
+
+def is_lazy(image: Any) -> bool:
+    """A Dask array is left for MapReduce to take block by block."""
+    return hasattr(image, "to_delayed")
 
 
 def is_8_bit(pixels: Pixels) -> bool:
@@ -102,4 +109,4 @@ def is_8_bit(pixels: Pixels) -> bool:
 
 
 def is_large(pixels: Pixels) -> bool:
-    return pixels.nbytes >= _LARGE_BYTES
+    return pixels.nbytes >= _LARGE_BYTES and not is_lazy(pixels)

@@ -57,6 +57,17 @@ def multiply_band(band: Array, b: Array, out: Array, emit: ms.Emit) -> None:
     np.dot(band, b, out)
 
 
+@ms.jit
+def emit_band(band: Array, b: Array, first: int, emit: ms.Emit) -> None:
+    """A worker in another process cannot write to our product, so it emits its rows."""
+    rows = np.dot(band, b)
+    for i in range(len(rows)):
+        emit(first + i, rows[i])
+
+
+_emitting_bands = ms.MapReduce(emit_band, "sum", split=list)
+
+
 class InBands(ms.Skeleton):
     """Gives `body` the bands of a product. Each reads all of b, so there are as few as workers."""
 
@@ -72,8 +83,12 @@ class InBands(ms.Skeleton):
             return np.zeros_like(product)
         turns = 1 + min(work // _MUCH_WORK, len(a) // _LEAST_ROWS) // run.workers
         count = run.options.chunks or min(turns * run.workers, work // _LITTLE_WORK)
-        bands = [(a[rows], b, product[rows]) for rows in slices(len(a), count)]
-        yield from self.body.plan(bands, run)
+        bands = slices(len(a), count)
+        if run.backend.is_remote:
+            found = yield from _emitting_bands.plan([(a[s], b, s.start) for s in bands], run)
+            product[:] = found.columns()[-1]
+        else:
+            yield from self.body.plan([(a[rows], b, product[rows]) for rows in bands], run)
         return product
 
 

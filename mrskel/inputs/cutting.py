@@ -1,19 +1,28 @@
 """Cut a MapReduce's input into chunks. A chunk is the tuple of the mapper's arguments."""
 
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from mrskel.inputs.dask_blocks import (
+    Block,
+    blocks_together,
+    check_lengths,
+    is_lazy,
+    values_of,
+    whole_block,
+)
 from mrskel.inputs.text import Text
 from mrskel.inputs.text_cuts import Passage, cut_text
 from mrskel.native.arguments import as_argument, as_sequence
 from mrskel.native.mappers import Spans
 
 Arguments: TypeAlias = tuple[Any, ...]
+Numbered: TypeAlias = tuple[int, Arguments]
 
 # The default count depends on the input alone. A chunk should be worth a task, and short
 # enough for a cancelled run to stop soon; and there should be enough to balance many cores.
@@ -42,6 +51,9 @@ def cut(x: Any, count: int | None, for_compiled: bool) -> list[Arguments]:
     whole = [each for each in parts if not isinstance(each, Shared)]
     if not whole:
         raise ValueError("The input has nothing to cut: all of it is Shared")
+    if any(map(is_lazy, whole)):
+        rows = map(iter, blocks_together(whole))
+        return [tuple(p.value if isinstance(p, Shared) else next(r) for p in parts) for r in rows]
     if any(isinstance(each, Text) for each in whole):
         pieces: list[Any] = _cut_the_text(whole, count)
     else:
@@ -55,7 +67,30 @@ def as_chunk(piece: Any, unpack: bool, for_compiled: bool) -> Arguments:
     chunk = [each.value if isinstance(each, Shared) else each for each in parts]
     if isinstance(chunk[0], Text) or (isinstance(chunk[0], str) and not unpack):
         (chunk[0],) = cut_text(_as_part(chunk[0], for_compiled), 1) or cut_text(Text(""), 1)
-    return tuple(_compilable(each) if for_compiled else each for each in chunk)
+    return tuple(_as_whole(each, for_compiled) for each in chunk)
+
+
+def blocks_in(chunks: list[Numbered]) -> list[Block]:
+    return [part for _, chunk in chunks for part in chunk if isinstance(part, Block)]
+
+
+def filled(chunks: list[Numbered], values: Iterable[Any], for_compiled: bool) -> list[Numbered]:
+    """The chunks, with `values` in the places of `blocks_in(chunks)`. Empty ones are left out."""
+    coming, kept = iter(values), []
+    for number, chunk in chunks:
+        found = {
+            i: each.opened(next(coming)) for i, each in enumerate(chunk) if type(each) is Block
+        }
+        if not any(each is None for each in found.values()):
+            ready = {i: _as_whole(each, for_compiled) for i, each in found.items()}
+            kept.append((number, tuple(ready.get(i, part) for i, part in enumerate(chunk))))
+    return kept
+
+
+def computed(chunks: list[Numbered], for_compiled: bool) -> list[Numbered]:
+    """The chunks, with their Dask blocks brought into this process."""
+    blocks = blocks_in(chunks)
+    return filled(chunks, values_of(blocks), for_compiled) if blocks else chunks
 
 
 def plain_calls(chunk: Arguments) -> Iterator[Arguments]:
@@ -78,14 +113,14 @@ def _compiled(part: Any, sample: bool) -> Any:
 
 def _as_part(part: Any, for_compiled: bool) -> Any:
     if isinstance(part, Shared):
-        return Shared(_compilable(part.value)) if for_compiled else part
+        return Shared(_as_whole(part.value, for_compiled))
     if isinstance(part, str):
         return Text(part)
     if isinstance(part, list) and for_compiled:
         return as_sequence(part)  # as a whole, so that all its chunks have one type
     if isinstance(part, np.ndarray) and part.ndim:
         return as_argument(part) if for_compiled else part
-    if isinstance(part, Text | list | range):
+    if isinstance(part, Text | list | range) or is_lazy(part):
         return part
     raise TypeError(
         f"MapReduce cannot cut {reprlib.repr(part)}. Give text, an array, a list, a range or a "
@@ -93,8 +128,10 @@ def _as_part(part: Any, for_compiled: bool) -> Any:
     )
 
 
-def _compilable(value: Any) -> Any:
-    if isinstance(value, range | Passage):
+def _as_whole(value: Any, for_compiled: bool) -> Any:
+    if is_lazy(value):
+        return whole_block(value)
+    if not for_compiled or isinstance(value, range | Passage):
         return value
     return as_argument(as_sequence(value) if isinstance(value, list) else value)
 
@@ -107,14 +144,13 @@ def _cut_the_text(parts: list[Any], count: int | None) -> list[Passage]:
 
 def _cut_the_records(parts: list[Any], count: int | None) -> list[slice]:
     records = len(parts[0])
-    if any(len(each) != records for each in parts):
-        lengths = ", ".join(str(len(each)) for each in parts)
-        raise ValueError(
-            f"Parts that are cut together need equal lengths, not {lengths}. "
-            "Wrap what every chunk needs whole in ms.Shared."
-        )
+    check_lengths(list(map(len, parts)))
     size = sum(getattr(each, "nbytes", 8 * records) for each in parts)
-    count = min(records, count or max(_LEAST_RECORD_CHUNKS, _default_count(size)))
+    return even_slices(records, count or max(_LEAST_RECORD_CHUNKS, _default_count(size)))
+
+
+def even_slices(records: int, most: int) -> list[slice]:
+    count = min(records, most)
     bounds = [records * i // count for i in range(count + 1)] if count else []
     return [slice(start, stop) for start, stop in pairwise(bounds)]
 

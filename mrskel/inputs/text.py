@@ -3,7 +3,8 @@
 import functools
 import re
 import reprlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -37,21 +38,26 @@ class Text:
     def documents(self) -> tuple[str, ...]:
         return self._documents
 
+    @property
+    def sources(self) -> Sequence[Any]:
+        """For each document, something that has its `len` and gives its slices."""
+        return self._documents
+
     @functools.cached_property
     def lengths(self) -> Array:
         """Each document's number of characters."""
-        return np.fromiter(map(len, self._documents), np.int64, len(self._documents))
+        return np.fromiter(map(len, self.sources), np.int64, len(self.names))
 
     @functools.cached_property
     def locations(self) -> Array:
         """Where compiled code finds each document, as rows of address and character width."""
-        return np.array(locate_all(self._documents), np.int64).reshape(-1, 2)
+        return np.array(locate_all(self.documents), np.int64).reshape(-1, 2)
 
     def __str__(self) -> str:
-        return "\n".join(self._documents)
+        return "\n".join(self.documents)
 
     def __repr__(self) -> str:
-        count = len(self._documents)
+        count = len(self.names)
         return f"Text({count:,} document{'s' * (count != 1)}, {self.lengths.sum():,} characters)"
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:

@@ -1,17 +1,20 @@
 """Cut a text at line ends or, inside a very long line, between two words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from mrskel.inputs.file_text import FileText
 from mrskel.inputs.text import Chunk, Text
 from mrskel.native import Array
 from mrskel.native.letters import next_separator
 from mrskel.native.mappers import Spans
 
 LONG_LINE = 2**16  # characters; a line is cut only if it runs on for more than this
+_FIRST_WINDOW = 256
 
 
 @dataclass(frozen=True)
@@ -20,24 +23,49 @@ class Passage:
 
     text: Text
     spans: Array  # rows of start, stop, start and stop of the lines that begin there, document
+    first: int = 0  # the number of `text`'s first document, if it is an excerpt
 
     def chunks(self) -> Iterator[Chunk]:
         """For a plain mapper."""
-        for start, stop, lines_start, lines_stop, number in self.spans.tolist():
-            document = self.text.documents[number]
+        held = self._in_memory()
+        for start, stop, lines_start, lines_stop, number in held.spans.tolist():
+            document = held.text.documents[number - held.first]
             chunk = Chunk(document[start:stop])
             chunk.document, chunk.whole_lines = number, document[lines_start:lines_stop]
             yield chunk
 
     def compiled(self) -> Spans:
         """For a compiled mapper, which reads the documents in place."""
-        rows = np.concatenate([self.text.locations[self.spans[:, -1]], self.spans], axis=1)
-        return Spans(rows, self.text.documents)
+        held = self._in_memory()
+        locations = held.text.locations[held.spans[:, -1] - held.first]
+        return Spans(np.concatenate([locations, held.spans], axis=1), held.text.documents)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets only this stretch of the text, or else where to read it."""
+        if not isinstance(self.text, FileText):
+            return Passage, tuple(vars(self._excerpt()).values())
+        files = [self.text.files[i].cropped(start, stop) for i, start, stop in self._reaches()]
+        return Passage, (FileText(files), self.spans, int(self.spans[0, -1]))
+
+    def _in_memory(self) -> "Passage":
+        is_on_disk = isinstance(self.text, FileText) and not self.text.is_held
+        return self._excerpt() if is_on_disk else self
+
+    def _excerpt(self) -> "Passage":
+        text = Text(self.text.sources[i][start:stop] for i, start, stop in self._reaches())
+        spans = self.spans.copy()
+        spans[:, :4] = np.minimum(spans[:, :4] - spans[:, :1], text.lengths[:, None])
+        return Passage(text, spans, int(spans[0, -1]))
+
+    def _reaches(self) -> Iterator[tuple[int, int, int]]:
+        """Each span's place in `text`, and the characters that its words and its lines take."""
+        for start, stop, lines_start, lines_stop, number in self.spans.tolist():
+            yield number - self.first, start, lines_stop if lines_start < lines_stop else stop
 
 
 def cut_text(text: Text, count: int) -> list[Passage]:
     """At most `count` passages of about equal length."""
-    if not text.documents:
+    if not text.names:
         return []
     lengths = text.lengths
     starts = np.cumsum(lengths) - lengths
@@ -66,23 +94,30 @@ def _cuts(text: Text, numbers: list[int], targets: list[int]) -> Iterator[tuple[
     for number, target in zip(numbers, targets, strict=True):
         if (number, target) <= done:
             continue
-        document = text.documents[number]
+        document = text.sources[number]
         if (number, target) >= next_line:  # else we are still in the same long line
-            next_line = number, _next_line(document, target) if target else 0
+            next_line = number, _first(_after_line_end, document, target - 1) if target else 0
         cut = next_line[1]
         if cut - target > LONG_LINE:
-            cut = min(cut, next_separator(document, target))
+            cut = min(cut, _first(next_separator, document, target))
         done = (number, cut) if cut < len(document) else (number + 1, 0)
         yield *done, next_line[1] if done[1] else 0
 
 
-def _next_line(document: str, position: int) -> int:
-    """Where the first line that begins at `position` or later does so."""
-    for start in range(position - 1, len(document), LONG_LINE):
-        feed = document.find("\n", start, start + LONG_LINE)
-        carriage_return = document.find("\r", start, feed if feed >= 0 else start + LONG_LINE)
-        if carriage_return >= 0:
-            return carriage_return + 1 + document.startswith("\n", carriage_return + 1)
-        if feed >= 0:
-            return feed + 1
+def _first(find: Callable[[str, int], int], document: Any, start: int) -> int:
+    """`find(document, start)`, a window at a time, since the document may be on disk."""
+    size = _FIRST_WINDOW
+    while start < len(document):
+        window = document[start : start + size + 2]  # CRLF, or two apostrophes, may straddle
+        if (found := find(window, 0)) <= size:
+            return start + found
+        start, size = start + size, min(4 * size, LONG_LINE)
     return len(document)
+
+
+def _after_line_end(window: str, start: int) -> int:
+    feed = window.find("\n", start)
+    carriage_return = window.find("\r", start, feed if feed >= 0 else None)
+    if carriage_return >= 0:
+        return carriage_return + 1 + window.startswith("\n", carriage_return + 1)
+    return feed + 1 if feed >= 0 else len(window)

@@ -1,13 +1,15 @@
 """Reading text files into a `Text`."""
 
 import codecs
+import math
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import webencodings
-
+from mrskel.inputs.file_text import BLOCK, FileText, TextFile
 from mrskel.inputs.text import Text
+from mrskel.runtime.sizes import default_heap
 
 PathLike = str | os.PathLike[str]
 
@@ -33,8 +35,7 @@ def read_text(
     if errors not in _ERROR_POLICIES:
         raise ValueError(f"errors={errors!r} is not one of: {', '.join(_ERROR_POLICIES)}.")
     codec = _find_codec("utf-8" if encoding is None else encoding)
-    files = _list_files(source)
-    return Text([_read_document(file, codec, errors) for file in files], map(str, files))
+    return _as_text(_list_files(source), codec.name, errors)
 
 
 def _find_codec(encoding: str) -> codecs.CodecInfo:
@@ -72,29 +73,54 @@ def _visible_files(folder: Path) -> Iterator[Path]:
             yield folder / entry.name
 
 
-def _read_document(file: Path, codec: codecs.CodecInfo, errors: str) -> str:
-    data = file.read_bytes()
+def _as_text(paths: list[Path], encoding: str, errors: str) -> Text:
+    """Check and index every file. Keep the documents too, unless memory is short."""
+    are_regular = all(path.is_file() for path in paths)  # a pipe cannot be read again
+    room = default_heap() if are_regular else math.inf
+    files: list[TextFile] = []
+    held: list[str] | None = [] if sum(path.stat().st_size for path in paths) <= room else None
+    for path in paths:
+        files.append(file := TextFile(path.absolute(), encoding, errors))
+        pieces = []
+        for piece in _checked(file, path):
+            room -= sys.getsizeof(piece)
+            held = held if room >= 0 else None
+            if held is not None:
+                pieces.append(piece)
+        if held is not None:
+            held.append("".join(pieces))
+    names = map(str, paths)
+    return FileText(files, names, held) if are_regular else Text(held or (), names)
+
+
+def _checked(file: TextFile, name: Path) -> Iterator[str]:
+    for piece in _decoded(file, name):
+        if "\0" in piece:  # Valid in UTF-8, but the words around it would be junk.
+            raise ValueError(
+                f"{name} holds NUL characters{_line_of_nul(file, piece)}. Either it is not text, "
+                "or it needs encoding='utf-16-le', 'utf-16-be' or 'utf-32', or they are strays "
+                "to remove."
+            )
+        yield piece
+
+
+def _line_of_nul(file: TextFile, last_piece: str) -> str:
+    """Counted only now, since counting lines takes longer than reading them."""
+    if not file.path.is_file():
+        return ""
+    end = len(file) - len(last_piece) + last_piece.index("\0")
+    pieces = (file[start : min(start + BLOCK, end)] for start in range(0, end, BLOCK))
+    line = sum(piece.count("\n") for piece in pieces) + 1
+    return f", the first on line {line}"
+
+
+def _decoded(file: TextFile, name: Path) -> Iterator[str]:
     try:
-        document = _decode(data, codec, errors)
+        yield from file.scan()
     except UnicodeDecodeError as error:
-        mark_length = len(data) - len(error.object)
+        offset = file.bytes_read - len(error.object) + error.start
         raise ValueError(
-            f"{file} is not {error.encoding} text: see the byte at offset "
-            f"{mark_length + error.start}. Name its encoding, such as encoding='cp1252' for "
+            f"{name} is not {error.encoding} text: see the byte at offset "
+            f"{offset}. Name its encoding, such as encoding='cp1252' for "
             "Western text from Windows, or pass errors='replace' if only a few bytes are damaged."
         ) from None
-    if "\0" in document:  # Valid in UTF-8, but the words around it would be junk.
-        line = document.count("\n", 0, document.index("\0")) + 1
-        raise ValueError(
-            f"{file} holds NUL characters, the first on line {line}. Either it is not text, or it "
-            "needs encoding='utf-16-le', 'utf-16-be' or 'utf-32', or they are strays to remove."
-        )
-    return document
-
-
-def _decode(data: bytes, codec: codecs.CodecInfo, errors: str) -> str:
-    if codec.name.startswith("utf-32"):  # webencodings would take its mark for UTF-16's.
-        return data.decode(codec.name, errors).removeprefix("\ufeff")
-    document: str
-    document, _ = webencodings.decode(data, webencodings.Encoding(codec.name, codec), errors)
-    return document

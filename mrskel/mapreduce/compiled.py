@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeAlias, cast
 
-from mrskel.inputs.cutting import Arguments, compiled_call
+from mrskel.inputs.cutting import Arguments, Numbered, compiled_call
 from mrskel.mapreduce.choice import choose_store
 from mrskel.mapreduce.grouping import Grouping, heap_for
 from mrskel.mapreduce.laws import Samples
@@ -22,12 +23,15 @@ from mrskel.native.mappers import FusedMapper, fuse, seed_thread
 from mrskel.native.tokeniser import Tokeniser
 from mrskel.runtime import Plan, Run
 from mrskel.skeletons import Map, Phase, Pipe, Skeleton
-from mrskel.stores import Job, Sink
+from mrskel.stores import Job, Sink, Store
+
+ChunkTypes: TypeAlias = frozenset[tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
 class _Chunk:
-    number: int
+    place: int  # among the chunks of this process
+    number: int  # in the whole input
     arguments: Arguments
     types: tuple[Any, ...]
 
@@ -51,15 +55,24 @@ class CompiledMuscles:
         self.samples = Samples(program.combine)
 
     def split(self, x: Any) -> list[_Chunk]:
-        """Cut the input, and choose the store for what the mapper emits on such chunks."""
-        program, run = self.program, self.run
-        mapper = self._frozen(program.mapper)
-        assert mapper is not None
-        chunks = [
-            _Chunk(number, each, mapper.types_of(compiled_call(each, sample=True)))
-            for number, each in enumerate(program.chunks(x, run.options))
+        chunks = self.typed(self.program.chunks(x, self.run.options))
+        self.open(types_among(chunks), len(chunks))
+        return chunks
+
+    def typed(self, chunks: list[Numbered]) -> list[_Chunk]:
+        types_of = self.mapper.types_of
+        return [
+            _Chunk(place, number, each, types_of(compiled_call(each, sample=True)))
+            for place, (number, each) in enumerate(chunks)
         ]
-        chunk_types = frozenset(types for types, _ in groupby(chunk.types for chunk in chunks))
+
+    @cached_property
+    def mapper(self) -> Frozen:
+        return cast(Frozen, self.run.frozen(self.program.mapper))
+
+    def open(self, chunk_types: ChunkTypes, chunks: int) -> None:
+        """Choose the store for what the mapper emits on chunks of these types."""
+        program, run, mapper = self.program, self.run, self.mapper
         combine = self._frozen(program.combine)
         types = pair_types(mapper, chunk_types, program.fold_name, combine, program.key_range)
         self.job = job = Job(
@@ -69,19 +82,21 @@ class CompiledMuscles:
             program.key_range,
             types.is_counting,
             spare_lanes=int(program.fold_name == "mean"),
-            chunks=len(chunks),
+            chunks=chunks,
         )
-        self.mapper, self.encoding = mapper, types.encoding
-        self.grouping = Grouping(job, choose_store(job))
+        self.encoding = types.encoding
+        self.grouping = Grouping(job, self.new_store())
         self.free_desks = threading.Semaphore(job.workers)
         reducer = self._frozen(program.reducer)
         self.reducing = Reducing(program, self.job, self.encoding, reducer, self.samples)
-        return chunks
+
+    def new_store(self) -> Store:
+        return choose_store(self.job)
 
     def map(self, chunk: _Chunk) -> None:
         with self.free_desks, self.job.heap.mapping():
             desk = self._take_desk()
-            desk.sink.outbox.begin_chunk(chunk.number)
+            desk.sink.outbox.begin_chunk(chunk.place)
             self._map_at(desk, chunk)
             desk.sink.outbox.end_chunk()
             self.idle_desks.append(desk)
@@ -119,16 +134,16 @@ class CompiledMuscles:
 
     def reduce(self, share: Share) -> Part | None:
         with self.grouping.room_for(share):
-            return self._reduce(share.load())
+            return self.answered(share.load())
 
-    def _reduce(self, run: PairRun) -> Part | None:
+    def answered(self, run: PairRun) -> Part | None:
         self.run.count("distinct_keys", len(run.rows))
         part = self.reducing.reduce(run) if len(run.rows) else None
         return part.copied() if part and self.grouping.was_collected else part
 
     def merge(self, parts: list[Part | None]) -> Result:
         self.samples.check()
-        return self.reducing.result([part for part in parts if part])
+        return self.reducing.form.result([part for part in parts if part], self.job.lexicons)
 
     def close(self) -> None:
         """After success, error or interrupt alike."""
@@ -151,6 +166,10 @@ class CompiledMuscles:
             desk = _Desk(self.grouping.store.sink(), tokeniser)
             self.job.lexicons.append(desk.tokeniser.lexicon)
             return desk
+
+
+def types_among(chunks: list[_Chunk]) -> ChunkTypes:
+    return frozenset(types for types, _ in groupby(chunk.types for chunk in chunks))
 
 
 class _Later(Skeleton):

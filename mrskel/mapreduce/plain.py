@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from mrskel.inputs.cutting import Arguments, plain_calls
+from mrskel.inputs.cutting import Numbered, plain_calls
 from mrskel.mapreduce.columns import ObjectColumn
 from mrskel.mapreduce.laws import Samples
 from mrskel.mapreduce.program import Program
@@ -43,10 +43,10 @@ class PlainMuscles:
         self.samples = Samples(program.combine)
         self.reduction = PlainReduction(program, run, self.samples)
 
-    def split(self, x: Any) -> list[tuple[int, Arguments]]:
-        return list(enumerate(self.program.chunks(x, self.run.options)))
+    def split(self, x: Any) -> list[Numbered]:
+        return self.program.chunks(x, self.run.options)
 
-    def map(self, numbered: tuple[int, Arguments]) -> Groups:
+    def map(self, numbered: Numbered) -> Groups:
         (number, chunk), seed = numbered, self.run.options.seed
         groups: Groups = {}
         emit, returned = self._emitter(groups), None
@@ -128,14 +128,15 @@ class PlainReduction:
         if self.name == "count":
             return [len(values)]
         values = widened(values)
-        if self.name == "mean":
-            return [(total(values), len(values))]
+        return [(total(values), len(values))] if self.name == "mean" else self.joined(values)
+
+    def joined(self, values: list[Any]) -> list[Any]:
+        """What `shortened` gave for several chunks, folded into one value if it can be."""
         return [self._folded(values)] if self.name or self.combine else values
 
     def answer(self, key: Any, values: list[Any]) -> Any:
         """The result for a key, from its values or from what `shortened` made of them."""
-        if self.name or self.combine:
-            values = [self._folded(values)]
+        values = self.joined(values)
         if self.reducer:
             return self._reduced(key, values)
         if self.name == "mean":

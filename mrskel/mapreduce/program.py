@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any, TypeAlias
 
-from mrskel.inputs.cutting import Arguments, as_chunk, cut
+from mrskel.inputs.cutting import Numbered, as_chunk, computed, cut
 from mrskel.native import Jit
 from mrskel.runtime import Options
 from mrskel.runtime.options import did_you_mean
@@ -62,7 +62,11 @@ class Program:
     def key_range(self) -> int | None:
         return None if self.keys is None else max(self.keys.stop, 0)
 
-    def chunks(self, x: Any, options: Options) -> list[Arguments]:
+    def chunks(self, x: Any, options: Options) -> list[Numbered]:
+        """The chunks, with any Dask blocks in them computed."""
+        return computed(self.lazy_chunks(x, options), self.is_compiled)
+
+    def lazy_chunks(self, x: Any, options: Options) -> list[Numbered]:
         if self.split is None:
             chunks = cut(x, options.chunks, self.is_compiled)
         else:
@@ -71,7 +75,7 @@ class Program:
         for parts in set(map(len, chunks)):
             form = "mapper(chunk, emit)" if parts == 1 else f"mapper with {parts} parts and emit"
             _check_arity(self.mapper, parts + 1, form)
-        return chunks
+        return list(enumerate(chunks))
 
 
 def _check_mapper(mapper: Any) -> None:

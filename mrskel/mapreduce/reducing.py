@@ -15,6 +15,7 @@ from mrskel.mapreduce.result import Result
 from mrskel.memory import PairRun
 from mrskel.memory.lists import folded_lists, list_starts
 from mrskel.native import Array, Frozen, Jit
+from mrskel.native.codec import Kind
 from mrskel.native.emit import Encoding
 from mrskel.native.lexicon import Lexicon
 from mrskel.native.reducers import compile_reducer
@@ -35,6 +36,28 @@ class Part:
         """With no view of the heap, whose room the next share needs."""
         sizes = None if self.sizes is None else self.sizes.copy()
         return Part(self.keys.copy(), self.answers.copy(), sizes)
+
+
+@dataclass(frozen=True)
+class Form:
+    """What the lanes of parts stand for. Without an `item`, answers are Python objects."""
+
+    key: Kind
+    item: Kind | None
+    as_arrays: bool = False  # rather than as lists
+
+    def result(self, parts: list[Part], lexicons: Sequence[Lexicon]) -> Result:
+        if not parts:
+            return Result(ObjectColumn([]), ObjectColumn([]))
+        keys = LaneColumn(self.key, [part.keys for part in parts], lexicons)
+        return Result(keys, self._answers(parts, lexicons))
+
+    def _answers(self, parts: list[Part], lexicons: Sequence[Lexicon]) -> Column:
+        if self.item is None:
+            return ObjectColumn([answer for part in parts for answer in part.answers])
+        items = LaneColumn(self.item, [part.answers for part in parts], lexicons)
+        sizes = [part.sizes for part in parts if part.sizes is not None]
+        return ListColumn(items, sizes, self.as_arrays) if sizes else items
 
 
 class Reducing:
@@ -61,11 +84,15 @@ class Reducing:
             values = pairs[places, self.job.layout.key_lanes :]
             self.samples.offer(LaneColumn(self.encoding.value, [values], lexicons).objects())
 
+    def folded(self, run: PairRun) -> PairRun:
+        """Values that fold may still be in lists, if they have been through the old space."""
+        if not self.job.layout.fold or run.values is None:
+            return run
+        with self.job.folding():
+            return PairRun(folded_lists(self.job.layout, run.rows, run.values, np.empty))
+
     def reduce(self, run: PairRun) -> Part:
-        job, key_lanes = self.job, self.job.layout.key_lanes
-        if job.layout.fold and run.values is not None:
-            with job.folding():
-                run = PairRun(folded_lists(job.layout, run.rows, run.values, np.empty))
+        job, key_lanes, run = self.job, self.job.layout.key_lanes, self.folded(run)
         keys, values = run.rows[:, :key_lanes], run.values
         if values is None:
             values = run.rows[:, key_lanes:]
@@ -102,20 +129,12 @@ class Reducing:
             answers += map(plain.answer, names[batch[0] : batch[-1] + 1], lists.objects(batch))
         return answers
 
-    def result(self, parts: list[Part]) -> Result:
-        if not parts:
-            return Result(ObjectColumn([]), ObjectColumn([]))
-        keys = LaneColumn(self.encoding.key, [part.keys for part in parts], self.job.lexicons)
-        return Result(keys, self._answers(parts))
-
-    def _answers(self, parts: list[Part]) -> Column:
-        if self.plain:
-            return ObjectColumn([answer for part in parts for answer in part.answers])
-        kind = self.compiled.item if self.compiled else self.encoding.value
-        items = LaneColumn(kind, [part.answers for part in parts], self.job.lexicons)
-        sizes = [part.sizes for part in parts if part.sizes is not None]
-        as_arrays = self.compiled is not None and self.compiled.container is np.ndarray
-        return ListColumn(items, sizes, as_arrays) if sizes else items
+    @property
+    def form(self) -> Form:
+        if self.compiled:
+            is_array = self.compiled.container is np.ndarray
+            return Form(self.encoding.key, self.compiled.item, is_array)
+        return Form(self.encoding.key, None if self.plain else self.encoding.value)
 
 
 def _sizes(run: PairRun) -> Array:

@@ -1,15 +1,15 @@
 """`MapReduce`, a skeleton made of other skeletons."""
 
 from collections.abc import Callable
-from contextlib import closing
 from typing import Any
 
 from mrskel.mapreduce.choice import check_store
 from mrskel.mapreduce.compiled import CompiledMuscles
+from mrskel.mapreduce.pipeline import in_one_process
 from mrskel.mapreduce.plain import PlainMuscles
 from mrskel.mapreduce.program import Program
 from mrskel.runtime import Options, Plan, Run
-from mrskel.skeletons import Map, Phase, Pipe, Skeleton
+from mrskel.skeletons import Skeleton
 
 
 class MapReduce(Skeleton):
@@ -44,14 +44,12 @@ class MapReduce(Skeleton):
         self._set(program=program, uses_store=program.is_compiled, **vars(program))
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
+        if run.backend.is_remote:
+            from mrskel.mapreduce.across import Across  # most programs need not wait for it
+
+            return (yield from Across(self.program, run).plan(x))
         stock = (CompiledMuscles if self.program.is_compiled else PlainMuscles)(self.program, run)
-        pipeline = Pipe(
-            Phase("map", Map(stock.split, stock.map, stock.collect)),
-            stock.storing(),
-            Phase("reduce", Map(stock.partition, stock.reduce, stock.merge)),
-        )
-        with closing(stock):
-            return (yield from pipeline.plan(x, run))
+        return (yield from in_one_process(stock, x, run))
 
     def check_options(self, options: Options) -> None:
         if self.program.is_compiled:

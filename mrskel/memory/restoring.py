@@ -149,11 +149,11 @@ class _Spilled:
             for low in range(0, int(starts[-1]), most):
                 values = self._new_values(min(most, int(starts[-1]) - low))
                 self.file.read(run.values_at, first_value + low, values)
-                yield PairRun(_rows_between(rows, starts, low, low + len(values), allocate), values)
+                yield PairRun(rows_between(rows, starts, low, low + len(values), allocate), values)
             first_value += int(starts[-1])
 
 
-def _rows_between(
+def rows_between(
     rows: Array, starts: Array, low: int, high: int, allocate: Callable[..., Array]
 ) -> Array:
     """The rows that own values `low` to `high`, each counting only those."""

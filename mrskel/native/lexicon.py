@@ -7,7 +7,7 @@ Among a billion long words, the odds that any two share a fingerprint are below 
 """
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -64,6 +64,9 @@ class Lexicon(Struct):
         self.table, self.letters = _Spellings(allocate, guard), np.empty(256, np.uint8)
         self.allocate = allocate
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (self.table.filled, self.letters[: self.used])
+
     def reserve(self, size: int) -> None:
         """Make room for `size` more bytes. Room that is never written to takes no memory."""
         with self.table.guard:
@@ -78,6 +81,26 @@ class Lexicon(Struct):
             x, y = first_bytes(buffer, at, min(SHORT, stop - at))
             a, b = stirred(x ^ _SALTS[0], y ^ a) + b, stirred(y ^ _SALTS[1], x ^ b) + a
         word = stirred(a, _SALTS[2]) | LONG_MARKER, stirred(b, _SALTS[3])
+        self._keep(word, buffer, start, stop)
+        return word
+
+    @kernel
+    def copy_from(self, other: "Lexicon", lanes: Array) -> None:
+        """Keep those of `other`'s words that stand anywhere among `lanes`, which is flat."""
+        for i in range(len(lanes) - 1):
+            if lanes[i] & 0xFF == LONG_MARKER:  # a number that looks so is just not found
+                word = lanes[i], lanes[i + 1]
+                start, stop = other._place_of(word)
+                if stop:
+                    self._keep(word, other.letters, start, stop)
+
+    @kernel
+    def restore(self, rows: Array, letters: Array) -> None:
+        for i in range(len(rows)):
+            self._keep((rows[i, 0], rows[i, 1]), letters, rows[i, 2], rows[i, 3])
+
+    @inline
+    def _keep(self, word: tuple[int, int], buffer: Array, start: int, stop: int) -> None:
         row, is_new = self.table.row_of(word)
         if is_new:
             if self.used + stop - start > len(self.letters):
@@ -88,22 +111,41 @@ class Lexicon(Struct):
             self.used = used + stop - start
             self.table.rows[row, 2] = used
             store_release(self.table.rows[row], 3, self.used)  # until now a reader passes it by
-        return word
 
     @inline
     def spelling(self, word: tuple[int, int]) -> tuple[int, int]:
         """The address and size of a long word's bytes: none if this lexicon has not met it."""
+        start, stop = self._place_of(word)
+        return self.letters.ctypes.data + start, stop - start
+
+    @inline
+    def _place_of(self, word: tuple[int, int]) -> tuple[int, int]:
         table = self.table
         row = table.index[table.slot_of(word)]
         stop = load_acquire(table.rows[row], 3)
-        start = table.rows[row, 2] if stop else 0
-        return self.letters.ctypes.data + start, stop - start
+        return table.rows[row, 2] if stop else 0, stop
 
     @kernel
     def find(self, words: Array, rows_out: Array) -> None:
         """Note each word's row in the table, or 0."""
         for i in range(len(words)):
             rows_out[i] = self.table.index[self.table.slot_of((words[i, 0], words[i, 1]))]
+
+
+def lexicon_for(arrays: Sequence[Array], lexicons: Sequence[Lexicon]) -> Lexicon:
+    """One lexicon of just the long words in these arrays of lanes, to travel with them."""
+    needed = Lexicon(np.empty, nullcontext())
+    for lexicon in lexicons:
+        for lanes in arrays if lexicon.used else ():
+            needed.copy_from(lexicon, lanes.ravel())
+    return needed
+
+
+def _rebuilt(rows: Array, letters: Array) -> Lexicon:
+    lexicon = Lexicon(np.empty, nullcontext())
+    if len(rows):
+        lexicon.restore(rows, letters)
+    return lexicon
 
 
 def spell(words: Array, lexicons: Sequence[Lexicon]) -> list[str]:

@@ -20,9 +20,14 @@ from mrskel.native.structs import Array, address_of, local_copy, unbox_address, 
 
 FusedMapper: TypeAlias = Callable[[Any, tuple[Any, ...]], None]  # of a sink and a chunk
 
-_SPANS = type("SpansType", (types.Type,), {})("spans")
-register_model(type(_SPANS))(lambda dmm, kind: models.PrimitiveModel(dmm, kind, I64))
-unbox(type(_SPANS))(lambda kind, spans, c: NativeValue(unbox_address(spans, c)))
+
+class SpansType(types.Type):
+    pass
+
+
+_SPANS = SpansType("spans")
+register_model(SpansType)(lambda dmm, kind: models.PrimitiveModel(dmm, kind, I64))
+unbox(SpansType)(lambda kind, spans, c: NativeValue(unbox_address(spans, c)))
 
 
 class Spans:

@@ -19,14 +19,17 @@ _COUNTED_WORDS = Layout(key_lanes=2, value_lanes=1, fold=("sum int64",))
 
 
 class WordSet(Struct):
-    """It keeps the words' lanes but not their spellings, so it answers only `in`."""
+    """Its table has the words' lanes but not their spellings, so it answers only `in`."""
 
     table: Table
 
     def __init__(self, strings: set[str] | frozenset[str]) -> None:
-        tokeniser = Tokeniser()
+        self.strings, tokeniser = frozenset(strings), Tokeniser()
         self.table = Table(_COUNTED_WORDS, np.empty, keys=len(strings))
         self.table.fold(np.array([(*tokeniser.word_of(each), 1) for each in strings]), None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WordSet, (self.strings,)  # a copy has other addresses
 
     @inline
     def has(self, word: tuple[int, int]) -> bool:

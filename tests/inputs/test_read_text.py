@@ -1,7 +1,13 @@
 import codecs
+import os
+import pickle
+from itertools import combinations_with_replacement
 
+import cloudpickle
 import pytest
 
+import mrskel as ms
+from mrskel.inputs import file_text, text_cuts, text_files
 from mrskel.inputs.text_files import read_text
 
 SAMPLE = "Café “naïve” привет\r\nहिन्दी 𝔘\u00a0cafe\u0301"
@@ -132,3 +138,45 @@ def test_a_missing_file_is_named(tmp_path):
 def test_a_wrong_option_suggests_right_ones(write, options, choice):
     with pytest.raises(ValueError, match=choice):
         read_text(write("a.txt", "ab"), **options)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32", "gb18030", "utf-7"])
+def test_any_stretch_of_a_file_can_be_read_again(write, monkeypatch, encoding):
+    monkeypatch.setattr(file_text, "BLOCK", 5)
+    (file,) = read_text(write("a.txt", SAMPLE.encode(encoding)), encoding=encoding).files
+    for start, stop in combinations_with_replacement(range(len(SAMPLE) + 1), 2):
+        assert file[start:stop] == file.cropped(start, stop)[start:stop] == SAMPLE[start:stop]
+
+
+def chunks_and_lines(text, emit):
+    emit(text.document, (str(text), list(ms.lines(text))))
+
+
+@pytest.mark.parametrize("room", [0, 1000], ids=["known at once", "found while reading"])
+def test_a_corpus_too_large_to_hold_is_cut_alike(write, monkeypatch, room):
+    monkeypatch.setattr(file_text, "BLOCK", 7)
+    monkeypatch.setattr(text_cuts, "LONG_LINE", 3)
+    files = [write("a", (SAMPLE * 5).encode() + b"\xe2\x82"), write("b", ""), write("c", SAMPLE)]
+    held = read_text(files, errors="replace")
+    monkeypatch.setattr(text_files, "default_heap", lambda: room)
+    on_disk, program = read_text(files, errors="replace"), ms.MapReduce(chunks_and_lines)
+    for chunks in (1, 2, 9, 100):
+        assert program.run(on_disk, chunks=chunks) == program.run(held, chunks=chunks)
+    assert (held.is_held, on_disk.is_held) == (True, False)
+    assert on_disk.documents == (SAMPLE * 5 + "\ufffd", "", SAMPLE)
+
+
+def test_a_saved_text_outlasts_its_file(write):
+    path = write("a.txt", SAMPLE)
+    saved = pickle.dumps(read_text(path))
+    path.unlink()
+    assert pickle.loads(saved).documents == (SAMPLE,)
+
+
+def test_a_pipe_is_read_once_and_held():
+    out, into = os.pipe()
+    os.write(into, b"to be")
+    os.close(into)
+    text = read_text(f"/dev/fd/{out}")
+    os.close(out)
+    assert cloudpickle.loads(cloudpickle.dumps(text)).documents == ("to be",)
