@@ -7,7 +7,7 @@ from mrskel.measure import Sweep, sweep
 from mrskel.memory import HeapFullError
 from mrskel.native import CompileError, jit, nearest
 from mrskel.native.hints import prefetch
-from mrskel.runtime import Trace, single_threaded_blas
+from mrskel.runtime import Stream, Trace, single_threaded_blas
 from mrskel.skeletons import DaC, Farm, For, Fork, If, Map, Pipe, Seq, Skeleton, While
 
 # isort: split
@@ -31,6 +31,7 @@ __all__ = [
     "Seq",
     "Shared",
     "Skeleton",
+    "Stream",
     "Sweep",
     "Text",
     "Trace",

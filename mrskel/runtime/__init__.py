@@ -5,6 +5,8 @@ from mrskel.runtime.launch import RunFuture
 from mrskel.runtime.options import Options
 from mrskel.runtime.requests import All, Call, Label, Muscle, Plan
 from mrskel.runtime.run import Cancelled, Run
+from mrskel.runtime.stages import Stage
+from mrskel.runtime.streams import Stream
 from mrskel.runtime.trace import Task, Trace
 
 __all__ = [
@@ -17,6 +19,8 @@ __all__ = [
     "Plan",
     "Run",
     "RunFuture",
+    "Stage",
+    "Stream",
     "Task",
     "Trace",
     "single_threaded_blas",

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any, TypeVar
 
-from mrskel.runtime import progress
+from mrskel.runtime import progress, tracebacks
 from mrskel.runtime.requests import Plan
 from mrskel.runtime.run import Run
 from mrskel.runtime.scheduler import Scheduler, current_run
@@ -32,6 +32,14 @@ class RunFuture(Future[_Result]):
         """A run starts at once, so it is running until it is done."""
         return not self.done()
 
+    def result(self, timeout: float | None = None) -> _Result:
+        """Wait for the result. A muscle's exception comes with the muscle's own traceback."""
+        try:
+            return super().result(timeout)
+        except BaseException as error:
+            tracebacks.hide_entrance(error)
+            raise
+
     def wait_stopped(self, timeout: float | None = None) -> bool:
         """Wait until no muscle of this run is running. False if `timeout` came first."""
         return self._ended.wait(timeout)
@@ -45,8 +53,8 @@ def run_plan(plan: Plan[Any], run: Run, traced: bool) -> Any:
         if outer:
             outer.adopt(run)
         _see_through(scheduler)
-    except BaseException:  # Ctrl-C: the workers wind down behind the caller's back
-        run.stop()
+    except BaseException:  # Ctrl-C
+        progress.interrupt(scheduler)
         run.take_error()
         raise
     finally:

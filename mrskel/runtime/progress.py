@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable
 from itertools import count
+from typing import Any
 
 from mrskel.runtime import threads
 from mrskel.runtime.scheduler import Scheduler, current_run
@@ -28,6 +29,15 @@ def wait(scheduler: Scheduler, bar: bool) -> None:
             _show_bar(scheduler)
         if scheduler.ended.wait(TICK_SECONDS):
             return
+        if scheduler.run.interrupted:
+            scheduler.interrupt_muscles()
+
+
+def interrupt(scheduler: Scheduler) -> None:
+    """After Ctrl-C: have the workers wind down behind the caller's back."""
+    scheduler.run.interrupt()
+    if scheduler.has_workers:
+        threads.start(threads.Job(lambda: wait(scheduler, bar=False), scheduler.run.stop))
 
 
 def show_from_another_thread(scheduler: Scheduler) -> Callable[[], object]:
@@ -42,6 +52,13 @@ def show_from_another_thread(scheduler: Scheduler) -> Callable[[], object]:
 
     threads.start(threads.Job(show, scheduler.run.stop))
     return gone.wait
+
+
+def item_bar() -> Any:
+    """A count of the results that a stream has given."""
+    from tqdm.auto import tqdm
+
+    return tqdm(desc="mrskel", unit=" items", leave=False)
 
 
 def _show_bar(scheduler: Scheduler) -> None:

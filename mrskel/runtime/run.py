@@ -37,17 +37,18 @@ class Run:
     def __init__(self, options: Options, stores_at_once: int = 1) -> None:
         self.options = options
         self.workers = options.workers
+        self.cores = options.workers  # a stream may have more workers than it expects cores
         self.backend = options.new_backend()
         self.counters = dict.fromkeys(_ALWAYS_COUNTED, 0)
         self.memory = MemoryRecord()
         self.stores_at_once = stores_at_once
         self.choices: dict[str, str] = {}
-        self.stopped = False
+        self.stopped = self.interrupted = False
         self.stopping = np.zeros(1, np.int64)
         self.has_inner_runs = False
         self._inner_runs: set[Run] = set()
         self._error: BaseException | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # Python's collector may stop a stream at any moment
         self._memo: dict[Hashable, Any] = {}
         self._memo_lock = threading.RLock()  # apart from `_lock`, since `make` may be slow
 
@@ -89,6 +90,15 @@ class Run:
         for inner in inner_runs:
             inner.stop()
         return True
+
+    def interrupt(self) -> None:
+        """Stop because of Ctrl-C, which the running muscles should then get too."""
+        self.interrupted = True
+        self.stop()
+        with self._lock:
+            inner_runs = list(self._inner_runs)
+        for inner in inner_runs:
+            inner.interrupt()
 
     def adopt(self, inner: "Run") -> None:
         """Have a run that one of our muscles started stop when this one does."""

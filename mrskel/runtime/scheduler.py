@@ -19,7 +19,9 @@ from functools import partial
 from typing import Any
 
 from mrskel.runtime import threads
-from mrskel.runtime.notes import note_nesting
+from mrskel.runtime.cores import limit_blas, release_blas
+from mrskel.runtime.interrupts import interrupt
+from mrskel.runtime.notes import explain
 from mrskel.runtime.recorder import Recorder
 from mrskel.runtime.requests import All, Plan
 from mrskel.runtime.run import Run
@@ -31,20 +33,26 @@ current_run: ContextVar[Run | None] = ContextVar("current_run", default=None)
 
 
 class Scheduler:
-    """Takes one plan to its end, on up to `run.workers` workers."""
+    """Takes one plan to its end, on up to `run.workers` workers. `Pipeline` takes many."""
 
-    def __init__(self, plan: Plan[Any], run: Run, traced: bool) -> None:
+    def __init__(self, plan: Plan[Any] | None, run: Run, traced: bool) -> None:
         self.run = run
         self.ended = threading.Event()  # set when the last worker has left
         self.when_ended: Callable[[], None] | None = None
         self.parts_known = self.parts_ended = 0
         self._recorder = Recorder(run.memory.origin) if traced else None
         self._lock = threading.RLock()
-        self._root = Siblings(None, All([plan]))
+        self._root = Siblings(None, All([] if plan is None else [plan]))
         self._forks = {self._root: None}  # that may have children left to start, oldest first
         self._absent = list(reversed(range(run.workers)))  # the workers not now at work
+        self._threads: dict[int, int] = {}  # of the workers at work, until they are interrupted
         self._context = copy_context()  # so that np.errstate and the like reach the workers
         self._context.run(current_run.set, run)
+
+    @property
+    def has_workers(self) -> bool:
+        """Whether any worker is at work, or on its way."""
+        return len(self._absent) < self.run.workers
 
     def start(self) -> None:
         """Set the run going on another thread."""
@@ -59,8 +67,15 @@ class Scheduler:
         result = self._root.results.pop()
         return self._recorder.trace(result, self.run) if self._recorder else result
 
+    def interrupt_muscles(self) -> None:
+        """Pass Ctrl-C on, once to each worker. The lock keeps them from leaving for other runs."""
+        with self._lock:
+            for worker, thread in list(self._threads.items()):
+                if interrupt(thread):
+                    del self._threads[worker]
+
     def _work(self, worker: int) -> None:
-        strand = None
+        strand, self._threads[worker] = None, threading.get_ident()
         try:
             while strand := strand or self._take_any_or_leave(worker):
                 strand = self._step(strand, worker)
@@ -76,7 +91,7 @@ class Scheduler:
             self._fail(strand, error)
         if children:
             return self._fork(children)
-        if self.run.stopped:
+        if self.run.stopped or strand.siblings.tree.dropped:
             self._close(strand)
         return self._end(strand)
 
@@ -101,7 +116,17 @@ class Scheduler:
             if siblings.unfinished:
                 return None
             self._forks.pop(siblings, None)
+        self._joined(siblings)
         return siblings.wake_parent()
+
+    def _joined(self, siblings: Siblings) -> None:
+        if siblings.depth == 1:  # the root goes on alone, so its muscles may have every core
+            release_blas(self)
+
+    def _share_blas(self, muscles: int) -> None:
+        """Divide our budget of threads among muscles that are about to run side by side."""
+        if muscles > 1 and not self.run.backend.is_remote:
+            limit_blas(self, self.run.cores, muscles)
 
     def _take(self, siblings: Siblings) -> Strand | None:
         """The next of these siblings to start, if any is left."""
@@ -118,10 +143,13 @@ class Scheduler:
         """Make a batch ready, and call in a worker for each beyond the one we will take."""
         drawn = 0
         try:
-            if not self.run.stopped:
+            if not (self.run.stopped or siblings.tree.dropped):
                 drawn = siblings.draw(max(BATCH, self.run.workers))
-            for _ in range(min(drawn - 1, len(self._absent))):
-                self._call_in_worker()
+            if drawn > 1:
+                helpers = min(drawn - 1, len(self._absent))
+                self._share_blas(self.run.workers - len(self._absent) + helpers)
+                for _ in range(helpers):
+                    self._call_in_worker()
         except Exception as error:
             self._fail(siblings.parent, error)
         return drawn
@@ -134,19 +162,29 @@ class Scheduler:
 
     def _take_any_or_leave(self, worker: int) -> Strand | None:
         with self._lock:
-            while self._forks:
-                newest = next(reversed(self._forks))
-                if strand := self._take(newest):
-                    return strand
-                del self._forks[newest]
+            if strand := self._take_any():
+                return strand
+            self._threads.pop(worker, None)
             self._absent.append(worker)
-            is_last = len(self._absent) == self.run.workers
+            is_last = not self.has_workers
         if is_last:
             self._finish()
         return None
 
+    def _take_any(self) -> Strand | None:
+        while self._forks:
+            newest = next(reversed(self._forks))
+            if strand := self._take(newest):
+                return strand
+            del self._forks[newest]
+        return None
+
     def _finish(self) -> None:
-        self.run.drop_shared()
+        release_blas(self)
+        try:
+            self.run.drop_shared()
+        except Exception as error:  # the back end could not settle, so the result is not whole
+            self.run.stop(error)
         if self.run.stopped:
             self._root.results.clear()
         self.ended.set()
@@ -157,7 +195,7 @@ class Scheduler:
 
     def _fail(self, strand: Strand | None, error: BaseException) -> None:
         if self.run.stop(error) and strand:
-            note_nesting(error, strand, extend=self.run.has_inner_runs)
+            explain(error, strand, extend=self.run.has_inner_runs)
 
     def _close(self, strand: Strand) -> None:
         """Run the plan's `finally` blocks. The run already has the error it will report."""

@@ -22,6 +22,12 @@ from mrskel.runtime.trace import Task
 MAX_DEPTH = 10_000
 
 
+class Tree:
+    """What all strands under one root share. A stream has a tree for each item."""
+
+    dropped = False  # they unwind as if the run had stopped, while other trees go on
+
+
 class Strand:
     """A plan and how far it has got."""
 
@@ -39,9 +45,9 @@ class Strand:
 
     def advance(self, run: Run, recorder: Recorder | None, worker: int) -> "Siblings | None":
         """Serve requests until the plan forks (giving its children), ends, or the run stops."""
-        send = self.plan.send
+        send, tree = self.plan.send, self.siblings.tree
         answer, self.answer = self.answer, None
-        while not run.stopped:
+        while not (run.stopped or tree.dropped):
             try:  # around the plan alone: a muscle's StopIteration is an error like any other
                 request = recorder.watch(send, answer) if recorder else send(answer)
             except StopIteration as end:
@@ -98,6 +104,7 @@ class Siblings:
 
     def __init__(self, parent: Strand | None, request: All) -> None:
         self.parent = parent
+        self.tree: Tree = parent.siblings.tree if parent else Tree()
         self.depth: int = parent.siblings.depth + 1 if parent else 0
         self.phase: str | None = parent.phase if parent else None
         self.after: tuple[int, ...] = parent.after if parent else ()

@@ -1,12 +1,19 @@
 """What all skeletons have in common: the ways to run one."""
 
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mrskel.runtime import Options, Plan, Run, RunFuture, Trace
+from mrskel.runtime import Options, Plan, Run, RunFuture, Stage, Stream, Trace
 from mrskel.runtime.launch import run_plan, submit_plan
+from mrskel.runtime.options import MAX_WORKERS, checked_integer
+from mrskel.runtime.origins import origin_of
+from mrskel.runtime.tracebacks import hide_entrance
 from mrskel.skeletons.display import Drawable
+
+_AHEAD_PER_REPLICA = 4  # so that one slow item in a farm does not leave the others idle
+_LEAST_AHEAD = 16  # so that threads hand tiny items over in bunches
 
 
 class Skeleton(Drawable, ABC):
@@ -40,7 +47,11 @@ class Skeleton(Drawable, ABC):
         10
         """
         run = self.new_run(options)
-        return run_plan(self.plan(x, run), run, traced=False)
+        try:
+            return run_plan(self.plan(x, run), run, traced=False)
+        except BaseException as error:
+            hide_entrance(error)
+            raise
 
     def submit(self, x: Any, **options: Any) -> RunFuture[Any]:
         """Start a run in the background, and give a future that can cancel it.
@@ -60,7 +71,11 @@ class Skeleton(Drawable, ABC):
         3
         """
         run = self.new_run(options)
-        trace: Trace = run_plan(self.plan(x, run), run, traced=True)
+        try:
+            trace: Trace = run_plan(self.plan(x, run), run, traced=True)
+        except BaseException as error:
+            hide_entrance(error)
+            raise
         return trace
 
     def submit_trace(self, x: Any, **options: Any) -> RunFuture[Trace]:
@@ -72,6 +87,39 @@ class Skeleton(Drawable, ABC):
         """
         run = self.new_run(options)
         return submit_plan(self.plan(x, run), run, traced=True)
+
+    def stream(
+        self, iterable: Iterable[Any], *, look_ahead: int | None = None, **options: Any
+    ) -> Stream:
+        """The result for each item, lazily and in order, with the stages overlapping.
+
+        At most `look_ahead` items are read beyond those whose results have been taken.
+
+        >>> import mrskel as ms
+        >>> list(ms.Pipe(str.split, ms.Farm(len, width=2)).stream(["to be", "or not to"]))
+        [2, 3]
+        """
+        source, given = iter(iterable), Options(**options)
+        stages = self.stream_stages(given.workers)
+        replicas = sum(stage.width for stage in stages)
+        if options.get("workers") is None:
+            options["workers"] = min(max(given.workers, replicas), MAX_WORKERS)
+        run = self.new_run(options)
+        run.cores = given.workers
+        stores = sum(each.width * each.body.stores_at_once(run.workers) for each in stages)
+        run.stores_at_once = max(1, min(stores, run.workers))
+        if look_ahead is None:
+            look_ahead = max(_LEAST_AHEAD, _AHEAD_PER_REPLICA * min(replicas, run.workers))
+        return Stream(source, stages, run, checked_integer("look_ahead", look_ahead, least=1))
+
+    def stream_stages(self, workers: int) -> list[Stage]:
+        """The row of stages that this skeleton is on a stream. Most are a single one.
+
+        >>> import mrskel as ms
+        >>> [stage.width for stage in ms.Pipe(abs, ms.Farm(ms.Pipe(str, len))).stream_stages(4)]
+        [1, 4, 4]
+        """
+        return [Stage(self)]
 
     @property
     def children(self) -> tuple["Skeleton", ...]:
@@ -119,7 +167,7 @@ class Skeleton(Drawable, ABC):
 
     def _set(self, **fields: Any) -> None:
         """Give a new skeleton its fields, which cannot be assigned in the usual way."""
-        vars(self).update(fields)
+        vars(self).update(fields, _origin=origin_of(self, sys._getframe(1)))
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"Skeletons are immutable: build a new one to change {name!r}")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mrskel.runtime import Label, Plan, Run
+from mrskel.runtime import Label, Plan, Run, Stage
 from mrskel.skeletons.base import Skeleton
 from mrskel.skeletons.seq import SkeletonLike, as_skeleton
 
@@ -31,3 +31,6 @@ class Phase(Skeleton):
         result = yield from self.body.plan(x, run)
         yield Label(outer)
         return result
+
+    def stream_stages(self, workers: int) -> list[Stage]:
+        return [stage.within(self) for stage in self.body.stream_stages(workers)]

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from mrskel.runtime import Plan, Run
+from mrskel.runtime import Plan, Run, Stage
 from mrskel.runtime.options import checked_integer
 from mrskel.skeletons.base import Skeleton
 from mrskel.skeletons.seq import SkeletonLike, as_skeleton
 
 
 class Pipe(Skeleton):
-    """Each stage in turn, on the result of the one before.
+    """Each stage in turn, on the result of the one before. On a stream, the stages overlap.
 
     >>> import mrskel as ms
     >>> ms.Pipe(str.split, len).run("to be or not")
@@ -26,9 +26,12 @@ class Pipe(Skeleton):
             x = yield from stage.plan(x, run)
         return x
 
+    def stream_stages(self, workers: int) -> list[Stage]:
+        return [each.within(self) for stage in self.stages for each in stage.stream_stages(workers)]
+
 
 class Farm(Skeleton):
-    """`width` replicas of `body`. One input needs only one of them, so it gives `body(x)`.
+    """`body(x)`. On a stream, `width` replicas take items side by side: by default, one a worker.
 
     >>> import mrskel as ms
     >>> ms.Farm(abs, width=4).run(-3)
@@ -46,3 +49,7 @@ class Farm(Skeleton):
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         return (yield from self.body.plan(x, run))
+
+    def stream_stages(self, workers: int) -> list[Stage]:
+        width = self.width or workers
+        return [stage.within(self, width) for stage in self.body.stream_stages(workers)]

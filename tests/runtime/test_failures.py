@@ -31,6 +31,10 @@ class Custom(Skeleton):
         return (yield from self.steps(x, run))
 
 
+def headlines(notes):
+    return [note.splitlines()[0] for note in notes]
+
+
 def raising(error):
     def fail(x):
         raise error
@@ -56,7 +60,7 @@ def test_an_error_arrives_as_itself_with_one_note(error, options):
             program.run(5, **options)
         except BaseException as caught:
             notes = caught is error and caught.__notes__
-        assert notes == ["Raised inside Pipe > map phase > Map > For > Seq > fail"]
+        assert headlines(notes) == ["Raised inside Pipe > map phase > Map > For > Seq > fail"]
 
 
 def broken_parts(x):
@@ -77,14 +81,14 @@ def broken_parts(x):
 def test_the_note_says_where(program, where, options):
     with pytest.raises(ValueError, match="Raised inside") as caught:
         program.run(1, **options)
-    assert caught.value.__notes__ == [f"Raised inside {where}"]
+    assert headlines(caught.value.__notes__) == [f"Raised inside {where}"]
 
 
 def test_the_muscles_own_notes_are_kept(options):
     error = KeyError()
     error.add_note("mine")
     Seq(raising(error)).submit(1, **options).exception()
-    assert error.__notes__ == ["mine", "Raised inside Seq > fail"]
+    assert headlines(error.__notes__) == ["mine", "Raised inside Seq > fail"]
 
 
 def test_a_failure_starts_no_more_parts():

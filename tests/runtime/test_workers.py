@@ -169,11 +169,43 @@ def test_an_interrupt_stops_the_run_and_spares_the_next(backend):
     assert output_of(script) == ["True", "10"] * 10
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_an_interrupt_reaches_plain_muscles_that_would_never_return():
+    script = """
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        both_running = threading.Barrier(2, lambda: os.kill(os.getpid(), signal.SIGINT))
+        ended = threading.Semaphore(0)
+
+        def spin(x):
+            try:
+                both_running.wait()
+                while True:
+                    x += 1
+            finally:
+                ended.release()
+
+        parts = Map(range, spin, sum)
+        for start in (
+            lambda: parts.run(9, workers=2),
+            lambda: Seq(lambda x: parts.run(x, workers=2)).run(9),
+            lambda: list(Farm(spin, 2).stream(range(99))),
+        ):
+            try:
+                start()
+            except KeyboardInterrupt:
+                print(ended.acquire(timeout=9), ended.acquire(timeout=9))
+                print(Map(range, abs, sum).run(5))
+    """
+    assert output_of(script) == ["True", "True", "10"] * 3
+
+
 def test_exit_waits_for_no_muscle():
     script = """
         running = threading.Event()
         Pipe(lambda x: running.set(), lambda x: time.sleep(3600)).submit(None)
         While(bool, abs).submit(1)
+        results = Farm(time.sleep).stream([0, 3600] * 99)
+        next(results)
         print(running.wait())
     """
     assert output_of(script) == ["True"]

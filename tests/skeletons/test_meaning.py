@@ -91,7 +91,7 @@ def test_a_split_that_never_shrinks_is_caught_depth_first(options):
     with pytest.raises(RecursionError, match="Does the split make its parts smaller") as caught:
         DaC(bool, split, abs, sum).run(1, **options)
     assert len(splits) <= 4 * 10_001
-    assert caught.value.__notes__ == ["Raised inside DaC (10,001 deep)"]
+    assert caught.value.__notes__[0].startswith("Raised inside DaC (10,001 deep)\n")
 
 
 def test_a_muscle_may_start_a_run(options):
