@@ -1,10 +1,12 @@
-"""What the numerical applications share: checks on input, blocks of rows, and one reducer."""
+"""What the applications share: checks on input, blocks of rows, and one reducer."""
 
 import functools
 import importlib
 import math
+import reprlib
 from collections.abc import Callable, Generator
 from itertools import pairwise
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -57,6 +59,16 @@ def checked_grain(grain: str, fine: str) -> str:
     return grain
 
 
+def whole(name: str, value: Any, least: int, most: float = math.inf) -> int:
+    """`value` as an int, if it is a whole number in this range."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{name} must be a whole number, not {reprlib.repr(value)}")
+    if not least <= int(value) <= most:
+        allowed = f"at least {least}" if most == math.inf else f"from {least} to {most:,}"
+        raise ValueError(f"{name} must be {allowed}, not {value}")
+    return int(value)
+
+
 def blocks(rows: int, work_per_row: int, least_rows: int = 1) -> list[slice]:
     """Cuts that depend on the input alone, so that sums round alike on any number of workers."""
     work = rows * work_per_row
@@ -83,10 +95,10 @@ def add_in_order(key: int, rows: Array) -> Array:
 
 def beside(body: ms.Skeleton, merge: Callable[[Any, Any], Any]) -> ms.Skeleton:
     """`merge(x, body(x))`, for a step that needs the input again."""
-    return ms.Fork(_twice, [_unchanged, body], functools.wraps(merge)(lambda both: merge(*both)))
+    return ms.Fork(twice, [_unchanged, body], functools.wraps(merge)(lambda both: merge(*both)))
 
 
-def _twice(x: Any) -> tuple[Any, Any]:
+def twice(x: Any) -> tuple[Any, Any]:
     return x, x
 
 

@@ -1,0 +1,119 @@
+"""Strassen's product: seven products of quarters in place of eight, at the price of 18 sums."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import mrskel as ms
+from mrskel.apps.common import Array, SingleThreadedBlas, beside, whole
+from mrskel.apps.matmul import are_integers, as_floats, as_matrices, matmul
+
+_EXACT_IN_FLOAT32, _EXACT_IN_FLOAT64 = 2**24, 2**53
+
+
+class Product(NamedTuple):
+    a: Array
+    b: Array
+    depth: int  # how many more times to divide
+
+
+def strassen(cutoff: int = 1024) -> ms.Skeleton:
+    """`(a, b)` -> `a @ b`. Integers give int64: the exact answer, or else an `OverflowError`.
+
+    Matrices are quartered while every side is longer than `cutoff`. `matmul` takes those that
+    are too small, and those whose sums would round an integer, overflow, or spread a NaN.
+
+    >>> strassen(cutoff=1).run(([[1, 2], [3, 4]], [[5, 6], [7, 8]]))
+    array([[19, 22],
+           [43, 50]])
+    """
+    cutoff = whole("cutoff", cutoff, 1)
+
+    def as_product(pair: Any) -> Product:
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise TypeError("strassen takes a pair of matrices: strassen().run((a, b))")
+        a, b = as_matrices(pair)
+        shortest = min(*a.shape, *b.shape)
+        depth = (max(shortest - 1, 0) // cutoff).bit_length()  # halvings to reach the cutoff
+        return Product(a, b, depth if depth and is_safe(Product(a, b, depth)) else 0)
+
+    divided = SingleThreadedBlas(ms.DaC(is_large, seven_products, multiply, four_quarters))
+    by_strassen = beside(ms.Pipe(padded, divided), trimmed)
+    return ms.Pipe(as_product, ms.If(is_large, by_strassen, ms.Pipe(operands, matmul())))
+
+
+def is_large(product: Product) -> bool:
+    return product.depth > 0
+
+
+def seven_products(product: Product) -> list[Product]:
+    a11, a12, a21, a22 = quarters(product.a)
+    b11, b12, b21, b22 = quarters(product.b)
+    pairs = [
+        (a11 + a22, b11 + b22),
+        (a21 + a22, b11),
+        (a11, b12 - b22),
+        (a22, b21 - b11),
+        (a11 + a12, b22),
+        (a21 - a11, b11 + b12),
+        (a12 - a22, b21 + b22),
+    ]
+    return [Product(a, b, product.depth - 1) for a, b in pairs]
+
+
+def multiply(product: Product) -> Array:
+    return product.a @ product.b
+
+
+def four_quarters(products: list[Array]) -> Array:
+    m1, m2, m3, m4, m5, m6, m7 = products
+    c = np.empty((2 * m1.shape[0], 2 * m1.shape[1]), m1.dtype)
+    c11, c12, c21, c22 = quarters(c)
+    np.add(m1 + m4 - m5, m7, out=c11)
+    np.add(m3, m5, out=c12)
+    np.add(m2, m4, out=c21)
+    np.add(m1 - m2 + m3, m6, out=c22)
+    return c
+
+
+def quarters(matrix: Array) -> tuple[Array, Array, Array, Array]:
+    i, j = matrix.shape[0] // 2, matrix.shape[1] // 2
+    return matrix[:i, :j], matrix[:i, j:], matrix[i:, :j], matrix[i:, j:]
+
+
+def is_safe(product: Product) -> bool:
+    """Integers are multiplied as floats, for the speed of BLAS, so no sum may be rounded."""
+    if are_integers(operands(product)):
+        return largest_sum(product) < _EXACT_IN_FLOAT64
+    is_narrow = np.result_type(product.a, product.b).itemsize <= 4
+    return largest_sum(product) < float(np.finfo("f" if is_narrow else "d").max)
+
+
+def largest_sum(product: Product) -> float:
+    """A bound. Each level doubles both operands and halves the terms; a merge adds four."""
+    a, b = (np.max([-float(each.min()), float(each.max()), 1]) for each in operands(product))
+    return float(a) * float(b) * (len(product.b) + 2.0**product.depth) * 2.0**product.depth * 4
+
+
+def padded(product: Product) -> Product:
+    """As floats, with zeros added so that every side can be halved `depth` times."""
+    a, b, depth = product
+    if are_integers((a, b)):
+        dtype = np.float32 if largest_sum(product) < _EXACT_IN_FLOAT32 else np.float64
+        a, b = a.astype(dtype), b.astype(dtype)
+    a, b = (pad(each, 2**depth) for each in as_floats((a, b)))
+    return Product(a, b, depth)
+
+
+def pad(matrix: Array, multiple: int) -> Array:
+    rows, columns = (-side % multiple for side in matrix.shape)
+    return np.pad(matrix, [(0, rows), (0, columns)]) if rows or columns else matrix
+
+
+def trimmed(product: Product, c: Array) -> Array:
+    dtype = np.int64 if are_integers(operands(product)) else c.dtype
+    return np.ascontiguousarray(c[: len(product.a), : product.b.shape[1]], dtype)
+
+
+def operands(product: Product) -> tuple[Array, Array]:
+    return product.a, product.b
