@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import mrskel as ms
-from mrskel.apps.common import Array, SingleThreadedBlas, beside, whole
-from mrskel.apps.matmul import are_integers, as_floats, as_matrices, matmul
+from mrskel.apps.common import Array, SingleThreadedBlas, beside, blocks, whole
+from mrskel.apps.digits import exactly
+from mrskel.apps.matmul import are_integers, as_floats, as_matrices
 
 _EXACT_IN_FLOAT32, _EXACT_IN_FLOAT64 = 2**24, 2**53
+_LEAST_ROWS = 256  # of a band, since each reads all of b
 
 
 class Product(NamedTuple):
@@ -17,11 +19,11 @@ class Product(NamedTuple):
     depth: int  # how many more times to divide
 
 
-def strassen(cutoff: int = 1024) -> ms.Skeleton:
+def strassen(cutoff: int = 2048) -> ms.Skeleton:
     """`(a, b)` -> `a @ b`. Integers give int64: the exact answer, or else an `OverflowError`.
 
-    Matrices are quartered while every side is longer than `cutoff`. `matmul` takes those that
-    are too small, and those whose sums would round an integer, overflow, or spread a NaN.
+    Matrices are quartered while every side is longer than `cutoff`. Those whose sums would round
+    an integer, overflow, or spread a NaN are multiplied in the ordinary way, as small ones are.
 
     >>> strassen(cutoff=1).run(([[1, 2], [3, 4]], [[5, 6], [7, 8]]))
     array([[19, 22],
@@ -37,9 +39,9 @@ def strassen(cutoff: int = 1024) -> ms.Skeleton:
         depth = (max(shortest - 1, 0) // cutoff).bit_length()  # halvings to reach the cutoff
         return Product(a, b, depth if depth and is_safe(Product(a, b, depth)) else 0)
 
-    divided = SingleThreadedBlas(ms.DaC(is_large, seven_products, multiply, four_quarters))
+    divided = ms.DaC(is_large, seven_products, multiply, four_quarters)
     by_strassen = beside(ms.Pipe(padded, divided), trimmed)
-    return ms.Pipe(as_product, ms.If(is_large, by_strassen, ms.Pipe(operands, matmul())))
+    return SingleThreadedBlas(ms.Pipe(as_product, ms.If(is_large, by_strassen, ordinary_product())))
 
 
 def is_large(product: Product) -> bool:
@@ -79,6 +81,16 @@ def four_quarters(products: list[Array]) -> Array:
 def quarters(matrix: Array) -> tuple[Array, Array, Array, Array]:
     i, j = matrix.shape[0] // 2, matrix.shape[1] // 2
     return matrix[:i, :j], matrix[:i, j:], matrix[i:, :j], matrix[i:, j:]
+
+
+def ordinary_product() -> ms.Skeleton:
+    in_bands = ms.Map(bands, multiply, np.concatenate)
+    return ms.Pipe(operands, ms.If(are_integers, exactly(in_bands), ms.Pipe(as_floats, in_bands)))
+
+
+def bands(matrices: tuple[Array, Array]) -> list[Product]:
+    a, b = matrices
+    return [Product(a[rows], b, 0) for rows in blocks(len(a), b.size, _LEAST_ROWS)]
 
 
 def is_safe(product: Product) -> bool:
