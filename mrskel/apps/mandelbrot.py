@@ -102,7 +102,7 @@ def checked_size(size: Any) -> tuple[int, int]:
     sides = size if isinstance(size, tuple | list) else (size, size)
     if len(sides) != 2:
         raise ValueError(f"A size is one side or (height, width), not {reprlib.repr(size)}")
-    height, width = (whole("A side of the image", side, 1, 2**16) for side in sides)
+    height, width = (whole("A side of the image", side, 1, 2**15) for side in sides)
     return height, width
 
 

@@ -10,7 +10,8 @@ from mrskel.apps.sorting import Part, Sorting, as_objects, is_compilable, is_lon
 def merge_sort(cutoff: int | None = None) -> ms.Skeleton:
     """A list or 1-D array -> a sorted copy. Equal items keep their order, and NaN goes last.
 
-    Parts of up to `cutoff` items are sorted directly. By default each worker gets about one.
+    Parts of up to `cutoff` items are sorted directly. By default each worker gets about one
+    part of a long input, unless its items are Python objects, which gain nothing by that.
 
     >>> merge_sort(cutoff=1).run([3, 1.0, 2, 1])
     [1.0, 1, 2, 3]

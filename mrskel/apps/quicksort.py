@@ -12,7 +12,8 @@ from mrskel.apps.sorting import Part, Sorting, is_compilable, is_long, sort_dire
 def quicksort(cutoff: int | None = None) -> ms.Skeleton:
     """A list or 1-D array -> a sorted copy. NaN goes last.
 
-    Parts of up to `cutoff` items are sorted directly. By default each worker gets about one.
+    Parts of up to `cutoff` items are sorted directly. By default each worker gets about one
+    part of a long input, unless its items are Python objects, which gain nothing by that.
 
     >>> quicksort(cutoff=1).run(["pear", "fig", "apple"])
     ['apple', 'fig', 'pear']

@@ -53,16 +53,18 @@ class Sorting(ms.Skeleton):
 
     def plan(self, x: Any, run: Any) -> Generator[Any, Any, Any]:
         items, nans = yield from ms.Seq(set_nans_aside).plan(x, run)
-        cutoff = self.cutoff or default_cutoff(len(items), run.workers)
+        cutoff = self.cutoff or default_cutoff(items, run.workers)
         items = yield from self.body.plan(Part(items, cutoff), run)
         if len(nans):
             items = np.concatenate([items, nans])
         return items if isinstance(x, np.ndarray) else items.tolist()
 
 
-def default_cutoff(count: int, workers: int) -> int:
+def default_cutoff(items: Array, workers: int) -> int:
     """Every level copies all the items, so divide only until each worker has a part."""
-    share = count * 5 // (4 * workers)  # with room for an uneven split
+    if items.dtype == object:  # comparing them holds the GIL, and sending them costs more
+        return _MOST_CUTOFF
+    share = len(items) * 5 // (4 * workers)  # with room for an uneven split
     return min(max(share, _LEAST_CUTOFF), _MOST_CUTOFF)
 
 

@@ -49,6 +49,7 @@ def test_a_product_past_int64_is_refused():
         ms.apps.strassen(1).run((a, a))
 
 
+@pytest.mark.filterwarnings("ignore:invalid value encountered in matmul")
 @pytest.mark.parametrize("value", [np.nan, np.inf, 1e308])
 def test_an_extreme_value_spoils_no_other_cell(value):
     a, b = np.ones((4, 4)), np.full((4, 4), 0.5)

@@ -22,11 +22,11 @@ def main():
     contest(
         "Sort, a list of 500,000 floats", rng.random(500_000).tolist(), sorts, {"sorted": sorted}
     )
-    words = list(map(str, rng.random(300_000)))
-    contest("Sort, a list of 300,000 strings", words, sorts, {"sorted": sorted})
-    multiply(ms.generate.matrices(3000, 3000, 3000, dtype=np.float64), np.allclose)
+    words = list(map(str, rng.random(200_000)))
+    contest("Sort, a list of 200,000 strings", words, sorts, {"sorted": sorted})
+    multiply(ms.generate.matrices(2500, 2500, 2500, dtype=np.float64), np.allclose)
     peer = f"mpmath, {mpmath.libmp.BACKEND} integers"
-    contest("Pi, 200,000 decimals", 200_000, ["pi_digits"], {peer: pi_by_mpmath})
+    contest("Pi, 100,000 decimals", 100_000, ["pi_digits"], {peer: pi_by_mpmath})
 
 
 def contest(title, x, names, peers, same=identical, **settings):

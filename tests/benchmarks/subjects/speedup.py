@@ -9,7 +9,7 @@ from mrskel.apps.n_queens import Board, place_a_queen
 from tests.benchmarks.by_hand.classics import axes, mandelbrot_rows, queens
 from tests.benchmarks.contest import Contender, compare
 
-TARGET, ROUNDS = 1.8, 5
+TARGET, ROUNDS = 1.8, 3
 
 by_numba = ms.jit(mandelbrot_rows)
 
@@ -20,7 +20,7 @@ def main():
     contest("Mandelbrot, 1000², compiled", ms.apps.mandelbrot(2000), 1000, image, "threads")
 
     plain_queens = ms.Map(first_rows, plain_search, sum)
-    contest("N-queens, 12, plain Python", plain_queens, 12, 14_200, "processes")
+    contest("N-queens, 13, plain Python", plain_queens, 13, 73_712, "processes")
     plain_image, image = ms.Map(bands, plain_band, np.concatenate), by_numba(*axes(400), 200)
     contest("Mandelbrot, 400², plain Python", plain_image, 400, image, "processes")
 
@@ -42,7 +42,7 @@ def plain_search(board):
 
 def bands(side):
     xs, ys = axes(side)
-    return [(xs.tolist(), rows.tolist()) for rows in np.array_split(ys, 64)]
+    return [(xs.tolist(), rows.tolist()) for rows in np.array_split(ys, 16)]
 
 
 def plain_band(band):

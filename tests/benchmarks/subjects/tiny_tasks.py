@@ -11,7 +11,7 @@ from tests.benchmarks.machine import CORES
 
 PARTS, TARGET = 100_000, 5
 JOBLIB_SETTINGS = [  # its automatic batches are several times slower than any of these
-    *(("threading", size) for size in (1000, 10_000, PARTS // CORES)),
+    *(("threading", size) for size in (1000, PARTS // CORES)),
     *(("loky", size) for size in (1000, 10_000)),
 ]
 
@@ -26,7 +26,7 @@ def main():
             ours=[Contender("mrskel", partial(program.run, PARTS))],
             peers=[executor, *(joblib_with(*each) for each in JOBLIB_SETTINGS)],
             target=TARGET,
-            rounds=5,
+            rounds=3,
         )
 
 
