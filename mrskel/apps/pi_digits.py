@@ -28,7 +28,7 @@ class Sum(NamedTuple):
     t: Decimal
 
 
-def pi_digits(cutoff: int = 1000) -> ms.Skeleton:
+def pi_digits(cutoff: int = 10_000) -> ms.Skeleton:
     """n -> pi as a string with n decimals, cut off and not rounded.
 
     One task sums up to `cutoff` terms, each of which is worth 14 digits.

@@ -9,27 +9,35 @@ from mrskel.apps.n_queens import Board, place_a_queen
 from tests.benchmarks.by_hand.classics import axes, mandelbrot_rows, queens
 from tests.benchmarks.contest import Contender, compare
 
-TARGET, ROUNDS = 1.8, 3
+TARGET = 1.8
 
 by_numba = ms.jit(mandelbrot_rows)
 
 
 def main():
-    contest("N-queens, 14, compiled", ms.apps.n_queens(), 14, 365_596, "threads")
-    image = by_numba(*axes(1000), 2000)
-    contest("Mandelbrot, 1000², compiled", ms.apps.mandelbrot(2000), 1000, image, "threads")
-
-    plain_queens = ms.Map(first_rows, plain_search, sum)
-    contest("N-queens, 13, plain Python", plain_queens, 13, 73_712, "processes")
+    on_threads("N-queens, 14", ms.apps.n_queens(), 14, 365_596)
+    image = by_numba(*axes(600), 10_000)
+    on_threads("Mandelbrot, 600², 10,000 steps", ms.apps.mandelbrot(10_000), 600, image)
+    on_processes("N-queens, 13", ms.Map(first_rows, plain_search, sum), 13, 73_712)
     plain_image, image = ms.Map(bands, plain_band, np.concatenate), by_numba(*axes(400), 200)
-    contest("Mandelbrot, 400², plain Python", plain_image, 400, image, "processes")
+    on_processes("Mandelbrot, 400², 200 steps", plain_image, 400, image)
 
 
-def contest(title, program, x, expected, backend):
-    """The baseline stays in this process, so the cost of sending counts against the speedup."""
-    ours = Contender(f"2 workers, {backend}", partial(program.run, x, workers=2, backend=backend))
-    alone = Contender("sequential", partial(program.run, x, backend="sequential"))
-    compare(title, expected, [ours], [alone], TARGET, rounds=ROUNDS)
+def on_threads(title, program, x, expected):
+    one, two = (running(program, x, workers, "threads") for workers in (1, 2))
+    compare(f"{title}, compiled", expected, [two], [one], TARGET, rounds=5)
+
+
+def on_processes(title, program, x, expected):
+    """The baseline is the quicker of one worker here and one there, so sending is not free."""
+    one, two = (running(program, x, workers, "processes") for workers in (1, 2))
+    here = running(program, x, 1, "sequential")
+    compare(f"{title}, plain Python", expected, [two], [here, one], TARGET, rounds=3)
+
+
+def running(program, x, workers, backend):
+    run = partial(program.run, x, workers=workers, backend=backend)
+    return Contender(f"{backend}, workers={workers}", run)
 
 
 def first_rows(n):
