@@ -7,6 +7,8 @@ from mrskel.runtime.requests import Call
 if TYPE_CHECKING:
     from mrskel.runtime.run import Run
 
+CONVOY_SECONDS = 0.05  # of muscles, for one trip to another process
+
 
 class Backend:
     """Calls each muscle on the thread that asks: the back ends "threads" and "sequential".
@@ -20,6 +22,10 @@ class Backend:
         """The answer to `call`."""
         result = run.frozen(call.muscle)(call.x)
         return result if call.then is None else call.then(result)
+
+    def takes_company(self, call: Call) -> bool:
+        """Whether `call` may share a trip with others."""
+        return False
 
     def settle(self) -> None:
         """Bring home what muscles have changed in place, since a result is to be handed over."""

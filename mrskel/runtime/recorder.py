@@ -5,6 +5,7 @@ from time import perf_counter
 from typing import Any
 
 from mrskel.native.clock import compile_seconds
+from mrskel.runtime.gil import gil_advice
 from mrskel.runtime.requests import Muscle
 from mrskel.runtime.run import Run
 from mrskel.runtime.trace import Task, Trace, covered_seconds
@@ -42,6 +43,7 @@ class Recorder:
     def trace(self, result: Any, run: Run) -> Trace:
         """The record of the run, which has just ended."""
         seconds = self.now()
+        is_on_threads = not run.backend.is_remote and not self._compiling
         return Trace(
             result=result,
             seconds=seconds,
@@ -53,4 +55,5 @@ class Recorder:
             memory=tuple(run.memory.samples),
             collections=tuple(sorted(run.memory.collections, key=lambda each: each.start)),
             heap=run.memory.limit,
+            advice=gil_advice(self._tasks) if is_on_threads else "",
         )

@@ -19,6 +19,7 @@ from functools import partial
 from typing import Any
 
 from mrskel.runtime import threads
+from mrskel.runtime.convoys import convoy_size, travel
 from mrskel.runtime.cores import limit_blas, release_blas
 from mrskel.runtime.interrupts import interrupt
 from mrskel.runtime.notes import explain
@@ -93,7 +94,28 @@ class Scheduler:
             return self._fork(children)
         if self.run.stopped or strand.siblings.tree.dropped:
             self._close(strand)
+        elif strand.call:
+            return self._stand(strand, worker)
         return self._end(strand)
+
+    def _stand(self, strand: Strand, worker: int) -> Strand | None:
+        """Go on to a sibling who might join `strand`'s convoy, or else send the convoy."""
+        siblings = strand.siblings
+        with self._lock:
+            siblings.standing.append(strand)
+            size = convoy_size(siblings, self.run.workers)
+            if len(siblings.standing) < size and (other := self._take_ready(siblings)):
+                self._forks[siblings] = None
+                return other
+            convoy, siblings.standing = siblings.standing[:size], siblings.standing[size:]
+        if failure := travel(convoy, self.run, self._recorder, worker):
+            self._fail(*failure)
+        if len(convoy) > 1:
+            with self._lock:
+                siblings.ready.extendleft(reversed(convoy[1:]))
+                self._forks[siblings] = None
+                self._call_in_helpers(len(convoy) - 1, siblings)
+        return convoy[0]
 
     def _fork(self, children: Siblings) -> Strand | None:
         with self._lock:
@@ -129,7 +151,13 @@ class Scheduler:
             limit_blas(self, self.run.cores, muscles)
 
     def _take(self, siblings: Siblings) -> Strand | None:
-        """The next of these siblings to start, if any is left."""
+        """The next of these siblings to go on with, if any is left."""
+        if strand := self._take_ready(siblings):
+            return strand
+        with self._lock:
+            return siblings.standing.pop() if siblings.standing else None
+
+    def _take_ready(self, siblings: Siblings) -> Strand | None:
         while True:
             try:
                 return siblings.ready.popleft()
@@ -145,14 +173,20 @@ class Scheduler:
         try:
             if not (self.run.stopped or siblings.tree.dropped):
                 drawn = siblings.draw(max(BATCH, self.run.workers))
-            if drawn > 1:
-                helpers = min(drawn - 1, len(self._absent))
-                self._share_blas(self.run.workers - len(self._absent) + helpers)
-                for _ in range(helpers):
-                    self._call_in_worker()
         except Exception as error:
             self._fail(siblings.parent, error)
+        if drawn > 1:
+            self._call_in_helpers(drawn - 1, siblings)
         return drawn
+
+    def _call_in_helpers(self, most: int, siblings: Siblings) -> None:
+        helpers = min(most, len(self._absent))
+        try:
+            self._share_blas(self.run.workers - len(self._absent) + helpers)
+            for _ in range(helpers):
+                self._call_in_worker()
+        except Exception as error:
+            self._fail(siblings.parent, error)
 
     def _call_in_worker(self) -> None:
         with self._lock:

@@ -12,8 +12,10 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from operator import length_hint
+from time import thread_time
 from typing import Any
 
+from mrskel.runtime.gil import is_plain
 from mrskel.runtime.recorder import Recorder
 from mrskel.runtime.requests import All, Call, Label, Plan, muscle_name
 from mrskel.runtime.run import Run
@@ -31,7 +33,10 @@ class Tree:
 class Strand:
     """A plan and how far it has got."""
 
-    __slots__ = ("after", "answer", "calling", "index", "phase", "plan", "reports", "siblings")
+    __slots__ = (
+        *("after", "answer", "call", "calling", "index"),
+        *("phase", "plan", "reports", "siblings"),
+    )
 
     def __init__(self, plan: Plan[Any], siblings: "Siblings", index: int) -> None:
         self.plan = plan
@@ -40,23 +45,27 @@ class Strand:
         self.phase = siblings.phase
         self.after = siblings.after  # the tasks that our next task waits for, when tracing
         self.answer: Any = None  # to the request at which the plan stands
+        self.call: Call | None = None  # at which it stands, until a convoy takes it
         self.calling: object = None  # the muscle now running, which an error should name
         self.reports = 1  # how many siblings' ends, ours included, we must report
 
     def advance(self, run: Run, recorder: Recorder | None, worker: int) -> "Siblings | None":
-        """Serve requests until the plan forks (giving its children), ends, or the run stops."""
+        """Serve requests until the plan forks (giving its children), stands, ends or is stopped."""
         send, tree = self.plan.send, self.siblings.tree
         answer, self.answer = self.answer, None
-        while not (run.stopped or tree.dropped):
+        while not (self.call or run.stopped or tree.dropped):
             try:  # around the plan alone: a muscle's StopIteration is an error like any other
                 request = recorder.watch(send, answer) if recorder else send(answer)
             except StopIteration as end:
                 self.siblings.results[self.index] = end.value
                 break
-            if isinstance(request, Call) and recorder:
-                answer = self._record(request, run, recorder, worker)
-            elif isinstance(request, Call):
-                answer = self._call(request, run)
+            if isinstance(request, Call):
+                if run.backend.is_remote and run.backend.takes_company(request):
+                    self.call = request
+                elif recorder:
+                    answer = self._record(request, run, recorder, worker)
+                else:
+                    answer = self._call(request, run)
             elif isinstance(request, All):
                 return self._fork(request, recorder, worker)
             elif isinstance(request, Label):
@@ -64,6 +73,20 @@ class Strand:
             else:
                 raise TypeError(f"A plan must yield Call, All or Label, not {request!r}")
         return None
+
+    def note(
+        self,
+        call: Call,
+        recorder: Recorder,
+        worker: int,
+        start: float,
+        end: float,
+        cpu_seconds: float | None = None,
+    ) -> None:
+        """Record a call as a task, for which our next one waits."""
+        name = muscle_name(call.muscle)
+        task = Task(name, self.phase, worker, start, end, self.after, cpu_seconds)
+        self.after = (recorder.add(task),)
 
     def lineage(self) -> Iterator["Strand"]:
         """This strand, its parent, and so on up to the root."""
@@ -91,11 +114,12 @@ class Strand:
         return result
 
     def _record(self, call: Call, run: Run, recorder: Recorder, worker: int) -> Any:
-        start = recorder.now()
+        # Only a muscle with siblings can be kept waiting by them for the GIL.
+        is_timed = self.siblings.parent is not None and is_plain(call.muscle)
+        start, cpu_before = recorder.now(), thread_time() if is_timed else 0.0
         result = recorder.watch(lambda call: self._call(call, run), call)
-        end = recorder.now()
-        task = Task(muscle_name(call.muscle), self.phase, worker, start, end, self.after)
-        self.after = (recorder.add(task),)
+        cpu = thread_time() - cpu_before if is_timed else None
+        self.note(call, recorder, worker, start, recorder.now(), cpu)
         return result
 
 
@@ -110,6 +134,8 @@ class Siblings:
         self.after: tuple[int, ...] = parent.after if parent else ()
         self.expected = request.count or length_hint(request.plans)
         self.ready: deque[Strand] = deque()  # drawn, but not yet started
+        self.standing: list[Strand] = []  # each at a call that waits for a convoy
+        self.pace = 1  # how many calls a convoy should take
         self.unfinished = 0  # drawn, but not yet reported as ended
         self.results: list[Any] = []
         self.last_tasks: list[int] = []

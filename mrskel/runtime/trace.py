@@ -15,6 +15,7 @@ class Task(NamedTuple):
     """One call of a muscle. Times are in seconds since the run began.
 
     `after` holds the positions, in `Trace.tasks`, of the tasks that this one waited for.
+    `cpu_seconds` is its thread's time on a core, noted for plain muscles that have siblings.
 
     >>> Task("merge", phase=None, worker=0, start=1.0, end=1.5, after=(1, 2)).seconds
     0.5
@@ -26,6 +27,7 @@ class Task(NamedTuple):
     start: float
     end: float
     after: tuple[int, ...]
+    cpu_seconds: float | None = None
 
     @property
     def seconds(self) -> float:
@@ -38,7 +40,8 @@ class Trace:
     """A run's result and how it came about. A task is listed after all that it waited for.
 
     `seconds` is wall time, of which `compile_seconds` had some worker compiling. `memory` and
-    `collections` tell what became of the intermediate data, within the limit `heap`.
+    `collections` tell what became of the intermediate data, within the limit `heap`. `advice`
+    is empty unless the GIL kept plain muscles from running side by side.
 
     >>> import mrskel as ms
     >>> trace = ms.Map(range, abs, sum).trace(2)
@@ -58,6 +61,7 @@ class Trace:
     memory: tuple[MemorySample, ...] = ()
     collections: tuple[Collection, ...] = ()
     heap: float | None = None
+    advice: str = ""
 
     @cached_property
     def work(self) -> float:
@@ -93,7 +97,8 @@ class Trace:
             times["compiling"] = self.compile_seconds
         details = ", ".join(f"{name} {_duration(seconds)}" for name, seconds in times.items())
         size = f"{_counted(len(self.tasks), 'task')} on {_counted(self.workers, 'worker')}"
-        return f"<Trace: {_duration(self.seconds)}, {size}, {details}>"
+        advice = self.advice and f"\n{self.advice}"
+        return f"<Trace: {_duration(self.seconds)}, {size}, {details}>{advice}"
 
 
 def covered_seconds(intervals: Iterable[tuple[float, float]]) -> float:

@@ -31,7 +31,7 @@ class Map(Skeleton):
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         parts = yield Call(self.split, x, then=_listed)
         results = yield All((self.body.plan(part, run) for part in parts), len(parts))
-        return (yield Call(self.merge, results))
+        return (yield Call(self.merge, results, spends_x=True))
 
     def stores_at_once(self, workers: int) -> int:
         return workers if self.body.stores_at_once(workers) else 0
@@ -67,7 +67,7 @@ class Fork(Skeleton):
             )
         pairs = zip(self.bodies, parts, strict=True)
         results = yield All([body.plan(part, run) for body, part in pairs])
-        return (yield Call(self.merge, results))
+        return (yield Call(self.merge, results, spends_x=True))
 
     def stores_at_once(self, workers: int) -> int:
         return min(workers, sum(body.stores_at_once(workers) for body in self.bodies))
@@ -103,7 +103,7 @@ class DaC(Skeleton):
             return (yield from self.body.plan(x, run))
         parts = yield Call(self.split, x, then=_listed)
         results = yield All((self.plan(part, run) for part in parts), len(parts))
-        return (yield Call(self.merge, results))
+        return (yield Call(self.merge, results, spends_x=True))
 
     def stores_at_once(self, workers: int) -> int:
         return workers if self.body.stores_at_once(workers) else 0

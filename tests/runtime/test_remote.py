@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import os
 import threading
+import time
 import traceback
 from types import SimpleNamespace
 
@@ -15,6 +16,7 @@ from hypothesis.extra import numpy as arrays
 
 import mrskel as ms
 from mrskel.runtime import All, Call
+from mrskel.runtime.remote.backend import RemoteBackend
 
 SIZES = pytest.mark.parametrize("size", [12, 120_000], ids=["small", "large"])
 
@@ -236,3 +238,50 @@ def test_kept_parts_go_from_worker_to_worker(remote):
 def test_compiling_in_a_worker_is_counted(remote):
     trace = ms.Seq(ms.jit(lambda x: x + 12_345)).trace(1, backend=remote)
     assert 0 < trace.compile_seconds <= trace.seconds
+
+
+def test_quick_calls_share_trips(remote, monkeypatch):
+    trips, call_all = [], RemoteBackend.call_all
+    monkeypatch.setattr(RemoteBackend, "call_all", lambda *a: trips.append(1) or call_all(*a))
+    trace = ms.Map(range, ms.Pipe(abs, str), list).trace(3000, backend=remote)
+    assert trace.result == list(map(str, range(3000)))
+    assert len(trace.tasks) == 6002
+    assert len(trips) < 300
+    assert all(trace.tasks[i].end <= task.start for task in trace.tasks for i in task.after)
+
+
+def test_slow_calls_are_handed_back_and_each_is_made_once(remote, tmp_path):
+    def note(i):
+        time.sleep(0.12 if 90 <= i < 94 else 0)
+        (tmp_path / str(i)).touch(exist_ok=False)
+        return i
+
+    assert ms.Map(range, note, list).run(300, backend=remote) == list(range(300))
+
+
+def test_an_error_in_mid_convoy_names_its_own_muscle(remote):
+    def refuse(i):
+        raise KeyError(i)
+
+    with pytest.raises(KeyError, match="777") as caught:
+        ms.Map(range, ms.If(lambda i: i == 777, refuse, abs), sum).run(2000, backend=remote)
+    assert "Map > If > Seq > refuse" in caught.value.__notes__[0]
+    files = [frame.filename for frame in traceback.extract_tb(caught.value.__traceback__)]
+    assert [file for file in files if "runtime/remote" in file] == []
+    assert files[-1] == __file__
+
+
+def test_a_merge_may_use_up_its_list(remote):
+    assert ms.Map(range, lambda i: [i], lambda x: x.pop().pop()).run(3, backend=remote) == 2
+
+
+def test_a_stream_sees_each_filling_of_a_reused_array(remote):
+    frames = np.zeros((6, 50_000))
+
+    def source():
+        for number, frame in enumerate(frames):
+            frame[:] = number
+            yield frame
+
+    results = ms.Farm(lambda a: np.add(a, 1, out=a)).stream(source(), backend=remote)
+    assert [set(frame) for frame in results] == [{number + 1} for number in range(6)]

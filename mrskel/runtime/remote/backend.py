@@ -50,8 +50,11 @@ class RemoteBackend(Backend, ABC):
             raise outcome.error
         return outcome.answers[0]
 
+    def takes_company(self, call: Call) -> bool:
+        return not call.here and call.keep is None and not self.tokens_in(call.x)
+
     def call_all(self, calls: Sequence[Call], run: Run) -> Outcome:
-        """Make the calls in one trip. One that keeps parts, or is given some, must go alone."""
+        """Make the calls in one trip: at least the first, and then as many as are quick."""
         tokens: list[Any] = []
         with closing(Lender(self.mirrors)) as lender:
             errand = self._errand(calls, lender, tokens)

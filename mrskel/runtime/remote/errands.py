@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from mrskel.native.clock import compile_seconds
+from mrskel.runtime.backend import CONVOY_SECONDS
 from mrskel.runtime.remote.blocks import Array
 from mrskel.runtime.remote.changes import Watch
 from mrskel.runtime.remote.parcels import Borrower, Change, Parcel
@@ -45,13 +46,17 @@ def serve(errand: Errand, fetched: Sequence[Any]) -> tuple[Report, list[Pickled]
     results, seconds, failure = [], [], None
     kept: list[Pickled] = []
     try:
-        for call in _calls(errand, borrower.arrays, fetched):
+        calls = _calls(errand, borrower.arrays, fetched)
+        deadline = perf_counter() + 2 * CONVOY_SECONDS
+        for call in calls:
             start = perf_counter()
             result = _make(call)
             if call.keep is not None:
                 kept = list(map(dump, result))
             results.append(result if call.keep is None else None)
             seconds.append(perf_counter() - start)
+            if perf_counter() > deadline:  # other workers may be idle by now
+                break
     except BaseException as error:
         failure = _portable(error)
     arrays: list[Array] = []
