@@ -55,7 +55,7 @@ class Pipeline(Scheduler):
         self._places = min(sum(stage.width for stage in stages), run.workers)
         self._admitted: list[tuple[int, _Item]] = []  # a heap of those who lack only a worker
         self._items: dict[int, _Item] = {}  # all that are under way
-        self._has_failed = self._has_ended = False
+        self._has_failed = self._has_ended = self._is_help_coming = False
 
     def add(self, number: int, x: Any) -> bool:
         """Take in the next item. False if no more are wanted."""
@@ -65,7 +65,7 @@ class Pipeline(Scheduler):
             self._items[number] = item = _Item(number, x)
             self._queue(item)
             if self.run.options.backend != "sequential":
-                self._call_in_workers(spare=0)
+                self._call_for_help()
             return True
 
     def wind_down(self) -> None:
@@ -82,13 +82,13 @@ class Pipeline(Scheduler):
             heappush(gate.waiting, (item.number, item))
             gate.admit(self._admitted)
 
-    def _call_in_workers(self, spare: int) -> None:
-        """One for each admitted item, apart from the `spare` who are here already."""
-        if self._absent and len(self._admitted) > spare:
+    def _call_for_help(self) -> None:
+        """Have one worker on its way. It calls the next, so tiny items wake few threads."""
+        if self._admitted and self._absent and not self._is_help_coming:
             self._share_blas(self._places)  # from the first item on, since others will follow
             try:
-                for _ in range(min(len(self._admitted) - spare, len(self._absent))):
-                    self._call_in_worker()
+                self._call_in_worker()
+                self._is_help_coming = True
             except RuntimeError as error:  # the system has no more threads for us
                 self.run.stop(error)
 
@@ -103,16 +103,17 @@ class Pipeline(Scheduler):
             if not (self.run.stopped or item.tree.dropped):
                 item.stage += 1
                 self._queue(item)
-            self._call_in_workers(spare=1)
             return self._take_admitted()
 
     def _take_any(self) -> Strand | None:
+        self._is_help_coming = False
         return self._take_admitted() or super()._take_any()
 
     def _take_admitted(self) -> Strand | None:
         if not self._admitted or self.run.stopped:
             return None
         _, item = heappop(self._admitted)
+        self._call_for_help()
         x, item.results[0] = item.results[0], None
         return Strand(self._stages[item.stage].plan(x, self.run), item, 0)
 

@@ -4,7 +4,8 @@
                     ▲                                                       │
                     └───────────── a ticket for each result taken ──────────┘
 
-The reader has a thread of its own, so that a slow source holds up no result.
+The reader has a thread of its own, so that a slow source holds up no result. A list, tuple
+or range is never slow, so the consumer reads it, which spares a switch of threads.
 """
 
 import threading
@@ -13,7 +14,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
-from itertools import count
 from queue import Empty, SimpleQueue
 from typing import Any, Self
 
@@ -25,6 +25,7 @@ from mrskel.runtime.stages import Stage
 
 SOURCE_GRACE_SECONDS = 0.25  # how long closing waits for a source that is in mid-item
 _END: Any = object()
+_NEVER_SLOW = {type(iter(each)) for each in ([], (), range(0))}
 
 
 class Stream:
@@ -80,11 +81,12 @@ class _Flow:
     ) -> None:
         self._source, self._run, self._look_ahead = source, run, look_ahead
         self._is_sequential = run.options.backend == "sequential"
+        self._has_reader = not self._is_sequential and type(source) not in _NEVER_SLOW
         self._tickets: SimpleQueue[None] = SimpleQueue()
         self._outcomes: SimpleQueue[tuple[int, Any, BaseException | None]] = SimpleQueue()
         self._early: dict[int, tuple[int, Any, BaseException | None]] = {}
         self._pipeline = Pipeline(stages, run, self._outcomes.put)
-        self._taken = 0
+        self._given = self._taken = 0  # items to the pipeline, and results from it
         self._has_started = self._is_closed = False
         self._outer: Run | None = None
         self._bar: Any = None
@@ -97,15 +99,17 @@ class _Flow:
             return _END
         if not self._has_started:
             self._start()
-        if self._is_sequential and self._read(self._taken):
+        if self._is_sequential and self._read():
             self._pipeline.work_here()
         result = self._await(self._taken)
         if result is not _END:
             self._run.backend.settle()
             self._run.memory.collections.clear()  # kept only for traces, and would grow for ever
             self._taken += 1
-            if not self._is_sequential:
+            if self._has_reader:
                 self._tickets.put(None)
+            elif not self._is_sequential:
+                self._read()
             if self._bar is not None:
                 self._bar.update()
         return result
@@ -138,8 +142,11 @@ class _Flow:
             self._outer.adopt(self._run)
         if self._run.options.progress:
             self._bar = progress.item_bar()
-        if not self._is_sequential:
+        if self._has_reader:
             threads.start(threads.Job(partial(copy_context().run, self._feed), self._stop))
+        elif not self._is_sequential:
+            while self._given < self._look_ahead and self._read():
+                pass
 
     def _stop(self) -> None:
         self._run.stop()
@@ -159,23 +166,24 @@ class _Flow:
     def _feed(self) -> None:
         self._reader_gone.clear()
         try:
-            for number in count():
-                if number >= self._look_ahead:
+            while self._read():
+                if self._given >= self._look_ahead:
                     self._tickets.get()
-                if not self._read(number):
-                    return
         finally:
             self._reader_gone.set()
 
-    def _read(self, number: int) -> bool:
+    def _read(self) -> bool:
         """Move one item from the source to the pipeline. False if that was the end."""
         if self._run.stopped:
             return False
+        number, self._given = self._given, self._given + 1
         try:
             if (x := next(self._source, _END)) is not _END:
                 return self._pipeline.add(number, x)
             self._outcomes.put((number, _END, None))
         except BaseException as error:
+            if not self._has_reader:  # Ctrl-C, or a source with no earlier item under way
+                raise
             self._outcomes.put((number, None, error))
         return False
 
