@@ -25,7 +25,7 @@ from mrskel.runtime.stages import Stage
 
 SOURCE_GRACE_SECONDS = 0.25  # how long closing waits for a source that is in mid-item
 _END: Any = object()
-_NEVER_SLOW = {type(iter(each)) for each in ([], (), range(0))}
+_NEVER_SLOW = {type(iter([0])), type(iter((0,))), type(iter(range(0)))}
 
 
 class Stream:

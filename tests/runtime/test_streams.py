@@ -78,7 +78,8 @@ leaves = st.sampled_from([(Seq(f), f) for f in (lambda x: x + 1, lambda x: 3 * x
 @given(st.recursive(leaves, nestings, max_leaves=6), st.sampled_from(SETTINGS), st.integers(0, 40))
 def test_any_nesting_gives_what_map_gives(pair, options, count):
     program, meaning = pair
-    assert list(program.stream(range(count), **options)) == list(map(meaning, range(count)))
+    for source in (range(count), (i for i in range(count))):  # only the second needs a reader
+        assert list(program.stream(source, **options)) == list(map(meaning, range(count)))
 
 
 def test_odd_programs_and_items(options):
@@ -162,6 +163,14 @@ def test_a_mapreduce_is_a_stage():
     assert list(results) == [Counter(text.split()) for text in texts]
 
 
+def test_a_stream_runs_in_other_processes(remote):
+    results = Pipe(abs, Farm(lambda x: 6 // x, 2)).stream([-1, 2, 3, 0, 6], backend=remote)
+    assert list(itertools.islice(results, 3)) == [6, 3, 2]
+    with pytest.raises(ZeroDivisionError) as caught:
+        next(results)
+    assert [entry.name for entry in caught.traceback][1:] == ["<lambda>"]
+
+
 def test_options_are_checked_at_the_call_and_nothing_starts():
     read = []
     source = (read.append(i) for i in range(5))
@@ -185,6 +194,13 @@ def test_an_endless_source_is_read_only_so_far_ahead():
         assert list(itertools.islice(results, 3)) == [0, 1, 2]
         assert eventually(lambda: len(gauge.seen) >= 8)
         time.sleep(0.02)
+    assert next(source) == 8
+
+
+def test_a_range_too_is_read_only_so_far_ahead():
+    source = iter(range(10**12))
+    with Farm(same).stream(source, look_ahead=5) as results:
+        assert list(itertools.islice(results, 3)) == [0, 1, 2]
     assert next(source) == 8
 
 
