@@ -20,6 +20,7 @@ from mrskel.inputs.text import Text
 from mrskel.inputs.text_cuts import Passage, cut_text
 from mrskel.native.arguments import as_argument, as_sequence
 from mrskel.native.mappers import Spans
+from mrskel.native.table import Allocate
 
 Arguments: TypeAlias = tuple[Any, ...]
 Numbered: TypeAlias = tuple[int, Arguments]
@@ -100,15 +101,15 @@ def plain_calls(chunk: Arguments) -> Iterator[Arguments]:
         yield tuple(text if isinstance(each, Passage) else each for each in chunk)
 
 
-def compiled_call(chunk: Arguments, sample: bool = False) -> Arguments:
-    """The arguments that a compiled mapper gets for a chunk, or a cheap `sample` of their types."""
-    return tuple(_compiled(each, sample) for each in chunk)
+def compiled_call(chunk: Arguments, allocate: Allocate | None = None) -> Arguments:
+    """The arguments that a compiled mapper gets. With no `allocate`, a sample of their types."""
+    return tuple(_compiled(each, allocate) for each in chunk)
 
 
-def _compiled(part: Any, sample: bool) -> Any:
+def _compiled(part: Any, allocate: Allocate | None) -> Any:
     if isinstance(part, Passage):
-        return Spans if sample else part.compiled()
-    return as_argument(part[:2] if sample and isinstance(part, range) else part)
+        return part.compiled(allocate) if allocate else Spans
+    return as_argument(part[:2] if not allocate and isinstance(part, range) else part)
 
 
 def _as_part(part: Any, for_compiled: bool) -> Any:

@@ -6,6 +6,8 @@ from importlib import import_module
 from itertools import accumulate, pairwise
 from typing import Any
 
+import numpy as np
+
 from mrskel.inputs.text import Text
 from mrskel.inputs.text_cuts import Passage, cut_text
 
@@ -22,6 +24,9 @@ class Block:
 
     def opened(self, value: Any) -> Any:
         """What the mapper gets for the block's value: `None` if there is nothing in it."""
+        if isinstance(value, np.ndarray):  # Dask may hand the same block to a later task
+            value = value.view()
+            value.flags.writeable = False
         if self.number is None:
             return value
         records = value if hasattr(value, "shape") else list(value)
@@ -43,7 +48,7 @@ def is_lazy(x: Any) -> bool:
 
 
 def _is_of(x: Any, package: str) -> bool:
-    return type(x).__module__.startswith(package) and hasattr(x, "to_delayed")
+    return str(type(x).__module__).startswith(package) and hasattr(x, "to_delayed")
 
 
 def blocks_together(parts: list[Any]) -> list[tuple[Any, ...]]:

@@ -1,27 +1,29 @@
 """Text that is in files, any stretch of which any process can read again.
 
-    bytes       |    64 KiB    |    64 KiB    |  rest |
+    bytes       |   120 KiB    |   120 KiB    |  rest |
     bookmarks   0              1              2       3
 
 A bookmark says how many characters came before it, where the decoder stood, and the checksum
-so far. So a stretch is read from the nearest bookmarks, and is known to be as it first was.
+of the last block. So a stretch is read from the nearest bookmark, and is known to be unchanged.
 """
 
 import codecs
 import sys
+import threading
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import cloudpickle
 
 from mrskel.inputs.text import Text
 
-BLOCK = 2**16
+BLOCK = 120 * 2**10  # for 128 KiB or more, the allocator would fetch fresh pages each time
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
@@ -63,8 +65,7 @@ class TextFile:
                 self.bytes_read += len(block)
                 piece = decoder.decode(block, final=not coming)
                 self.length += len(piece)
-                checksum = zlib.crc32(block, self.bookmarks[-1].checksum)
-                state, block = decoder.getstate(), coming
+                checksum, state, block = zlib.crc32(block), decoder.getstate(), coming
                 self.bookmarks.append(Bookmark(self.length, self.bytes_read, checksum, state))
                 yield piece
 
@@ -78,33 +79,36 @@ class TextFile:
         return self.length
 
     def __getitem__(self, characters: slice) -> str:
-        start, stop, _ = characters.indices(self.length)
-        bookmarks = self.cropped(start, stop).bookmarks
-        first, last, decoder = bookmarks[0], bookmarks[-1], self._decoder()
-        decoder.setstate(first.decoder_state)
-        text = decoder.decode(self._between(first, last), final=last.byte == self.bytes_read)
-        return text[start - first.character : stop - first.character]
+        return "".join(self.pieces(*characters.indices(self.length)[:2]))
+
+    def pieces(self, start: int, stop: int) -> Iterator[str]:
+        """These characters, read again a block at a time."""
+        bookmarks, decoder = self.cropped(start, stop).bookmarks, self._decoder()
+        decoder.setstate(bookmarks[0].decoder_state)
+        with self._reopened() as file:
+            file.seek(bookmarks[0].byte)
+            for before, after in pairwise(bookmarks):
+                block = file.read(after.byte - before.byte)
+                if zlib.crc32(block) != after.checksum:
+                    raise ValueError(
+                        f"{self.path} is not as read_text found it: it has changed, or this "
+                        "worker sees another file at that path. Call read_text again."
+                    )
+                piece = decoder.decode(block, final=after.byte == self.bytes_read)
+                yield piece[max(start - before.character, 0) : stop - before.character]
 
     def _decoder(self) -> codecs.IncrementalDecoder:
         return codecs.getincrementaldecoder(self.encoding)(self.errors)
 
-    def _between(self, first: Bookmark, last: Bookmark) -> bytes:
+    def _reopened(self) -> BinaryIO:
         try:
-            with self.path.open("rb") as file:
-                file.seek(first.byte)
-                data = file.read(last.byte - first.byte)
+            return self.path.open("rb")
         except OSError as error:
             raise type(error)(
                 f"{self.path} was there for read_text, but cannot be read now: {error.strerror}. "
                 "Every worker must see the file at that path. To send the text to the workers "
                 "instead, pass ms.Text(text.documents)."
             ) from None
-        if zlib.crc32(data, first.checksum) != last.checksum:
-            raise ValueError(
-                f"{self.path} is not as read_text found it: it has changed, or this worker sees "
-                "another file at that path. Call read_text again."
-            )
-        return data
 
 
 def _encoding_of(head: bytes, given: str) -> tuple[str, bytes]:
@@ -116,6 +120,25 @@ def _encoding_of(head: bytes, given: str) -> tuple[str, bytes]:
     return _UNMARKED.get(given, given), b""
 
 
+class Pieces:
+    """A document as it was scanned. Joining takes as long again, and a cluster never needs it."""
+
+    def __init__(self, pieces: list[str]) -> None:
+        self.pieces, self.starts = pieces, [0, *accumulate(map(len, pieces))]
+
+    def __len__(self) -> int:
+        return self.starts[-1]
+
+    def __getitem__(self, characters: slice) -> str:
+        start, stop, _ = characters.indices(len(self))
+        first, last = bisect_right(self.starts, start) - 1, bisect_left(self.starts, stop)
+        stretch = zip(self.pieces[first:last], self.starts[first:last], strict=True)
+        return "".join([piece[max(start - at, 0) : stop - at] for piece, at in stretch])
+
+
+_joining = threading.Lock()  # compiled code is given addresses, so all must see the same strings
+
+
 class FileText(Text):
     """What `read_text` gives. Where the documents are not `held`, they are read as needed."""
 
@@ -123,27 +146,33 @@ class FileText(Text):
         self,
         files: Sequence[TextFile],
         names: Iterable[str] | None = None,
-        held: Iterable[str] | None = None,
+        held: Iterable[str | Pieces] | None = None,
     ) -> None:
-        self.files, self._held = files, None if held is None else tuple(held)
+        self.files = files
+        self._held: list[Any] | None = None if held is None else list(held)
         self.names = tuple([str(file.path) for file in files] if names is None else names)
+        self._documents = ()
 
     @property
     def documents(self) -> tuple[str, ...]:
-        if self._held is None:
-            self._held = tuple(file[:] for file in self.files)
-        return self._held
+        with _joining:
+            if not self._documents:
+                sources: list[Any] = self._held or list(self.files)
+                for number, source in enumerate(sources):
+                    sources[number] = source[:]  # one by one, so that its pieces are freed
+                self._held, self._documents = sources, tuple(sources)
+        return self._documents
 
     @property
     def sources(self) -> Sequence[Any]:
-        return self.files if self._held is None else self._held
+        return self._held or self.files
 
     @property
     def is_held(self) -> bool:
         return self._held is not None
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return FileText, (self.files, self.names, self._held)
+        return FileText, (self.files, self.names, self.documents if self.is_held else None)
 
 
 # A pickle that is saved should outlast the files. One that is made for a worker need not.

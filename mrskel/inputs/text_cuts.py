@@ -1,17 +1,20 @@
 """Cut a text at line ends or, inside a very long line, between two words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from mrskel.inputs.file_text import FileText
+from mrskel.inputs.file_text import FileText, TextFile
 from mrskel.inputs.text import Chunk, Text
 from mrskel.native import Array
 from mrskel.native.letters import next_separator
 from mrskel.native.mappers import Spans
+from mrskel.native.strings import packed
+from mrskel.native.structs import address_of
+from mrskel.native.table import Allocate
 
 LONG_LINE = 2**16  # characters; a line is cut only if it runs on for more than this
 _FIRST_WINDOW = 256
@@ -27,18 +30,19 @@ class Passage:
 
     def chunks(self) -> Iterator[Chunk]:
         """For a plain mapper."""
-        held = self._in_memory()
+        held = self._excerpt() if self._files() else self
         for start, stop, lines_start, lines_stop, number in held.spans.tolist():
             document = held.text.documents[number - held.first]
             chunk = Chunk(document[start:stop])
             chunk.document, chunk.whole_lines = number, document[lines_start:lines_stop]
             yield chunk
 
-    def compiled(self) -> Spans:
-        """For a compiled mapper, which reads the documents in place."""
-        held = self._in_memory()
-        locations = held.text.locations[held.spans[:, -1] - held.first]
-        return Spans(np.concatenate([locations, held.spans], axis=1), held.text.documents)
+    def compiled(self, allocate: Allocate) -> Spans:
+        """For a compiled mapper, which reads the documents in place if they are in memory."""
+        if files := self._files():
+            return self._read_from(files, allocate)
+        locations = self.text.locations[self.spans[:, -1] - self.first]
+        return Spans(np.concatenate([locations, self.spans], axis=1), self.text.documents)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets only this stretch of the text, or else where to read it."""
@@ -47,15 +51,29 @@ class Passage:
         files = [self.text.files[i].cropped(start, stop) for i, start, stop in self._reaches()]
         return Passage, (FileText(files), self.spans, int(self.spans[0, -1]))
 
-    def _in_memory(self) -> "Passage":
-        is_on_disk = isinstance(self.text, FileText) and not self.text.is_held
-        return self._excerpt() if is_on_disk else self
+    def _files(self) -> Sequence[TextFile]:
+        """Where the text must be read from, if it is not in memory."""
+        return self.text.files if isinstance(self.text, FileText) and not self.text.is_held else ()
+
+    def _read_from(self, files: Sequence[TextFile], allocate: Allocate) -> Spans:
+        """Into one block that is used again and again. Fresh pages would double the time."""
+        reaches = list(self._reaches())
+        lengths = np.array([stop - start for _, start, stop in reaches])
+        pieces = (piece for i, start, stop in reaches for piece in files[i].pieces(start, stop))
+        characters, spans = packed(pieces, int(lengths.sum()), allocate), self._from_zero(lengths)
+        spans[:, :4] += (np.cumsum(lengths) - lengths)[:, None]
+        locations = np.tile([address_of(characters), characters.itemsize], (len(spans), 1))
+        return Spans(np.concatenate([locations, spans], axis=1), characters)
 
     def _excerpt(self) -> "Passage":
         text = Text(self.text.sources[i][start:stop] for i, start, stop in self._reaches())
+        return Passage(text, self._from_zero(text.lengths), int(self.spans[0, -1]))
+
+    def _from_zero(self, lengths: Array) -> Array:
+        """The spans, as places in excerpts of these lengths."""
         spans = self.spans.copy()
-        spans[:, :4] = np.minimum(spans[:, :4] - spans[:, :1], text.lengths[:, None])
-        return Passage(text, spans, int(spans[0, -1]))
+        spans[:, :4] = np.minimum(spans[:, :4] - spans[:, :1], lengths[:, None])
+        return spans
 
     def _reaches(self) -> Iterator[tuple[int, int, int]]:
         """Each span's place in `text`, and the characters that its words and its lines take."""

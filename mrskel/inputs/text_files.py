@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mrskel.inputs.file_text import BLOCK, FileText, TextFile
+from mrskel.inputs.file_text import FileText, Pieces, TextFile
 from mrskel.inputs.text import Text
 from mrskel.runtime.sizes import default_heap
 
@@ -76,9 +76,9 @@ def _visible_files(folder: Path) -> Iterator[Path]:
 def _as_text(paths: list[Path], encoding: str, errors: str) -> Text:
     """Check and index every file. Keep the documents too, unless memory is short."""
     are_regular = all(path.is_file() for path in paths)  # a pipe cannot be read again
-    room = default_heap() if are_regular else math.inf
+    room = default_heap() // 2 if are_regular else math.inf
     files: list[TextFile] = []
-    held: list[str] | None = [] if sum(path.stat().st_size for path in paths) <= room else None
+    held: list[Pieces] | None = [] if sum(path.stat().st_size for path in paths) <= room else None
     for path in paths:
         files.append(file := TextFile(path.absolute(), encoding, errors))
         pieces = []
@@ -88,9 +88,13 @@ def _as_text(paths: list[Path], encoding: str, errors: str) -> Text:
             if held is not None:
                 pieces.append(piece)
         if held is not None:
-            held.append("".join(pieces))
+            held.append(Pieces(pieces))
     names = map(str, paths)
-    return FileText(files, names, held) if are_regular else Text(held or (), names)
+    return (
+        FileText(files, names, held)
+        if are_regular
+        else Text((each[:] for each in held or ()), names)
+    )
 
 
 def _checked(file: TextFile, name: Path) -> Iterator[str]:
@@ -109,8 +113,7 @@ def _line_of_nul(file: TextFile, last_piece: str) -> str:
     if not file.path.is_file():
         return ""
     end = len(file) - len(last_piece) + last_piece.index("\0")
-    pieces = (file[start : min(start + BLOCK, end)] for start in range(0, end, BLOCK))
-    line = sum(piece.count("\n") for piece in pieces) + 1
+    line = sum(piece.count("\n") for piece in file.pieces(0, end)) + 1
     return f", the first on line {line}"
 
 

@@ -9,10 +9,8 @@ The parcels a and b hold combined pairs, and go from worker to worker. We hold t
 
 import copy
 import math
-import operator
 from dataclasses import replace
-from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 from mrskel.inputs.cutting import Numbered, blocks_in, computed, even_slices
 from mrskel.inputs.dask_blocks import LARGE_BYTES, Block
@@ -20,13 +18,15 @@ from mrskel.mapreduce import plain_parcels
 from mrskel.mapreduce.compiled import ChunkTypes, CompiledMuscles, types_among
 from mrskel.mapreduce.laws import Samples
 from mrskel.mapreduce.program import Program
-from mrskel.mapreduce.reports import Report, enter
+from mrskel.mapreduce.reports import enter
 from mrskel.mapreduce.result import Result
-from mrskel.mapreduce.tasks import Remembered, Tasks, halves
+from mrskel.mapreduce.tasks import Outcome, OwnList, Remembered, Tasks, halves
 from mrskel.mapreduce.terms import Terms
 from mrskel.native import Jit
 from mrskel.runtime import All, Call, Label, Options, Plan, Run
 from mrskel.runtime.sizes import MIN_HEAP
+
+_Answered: TypeAlias = tuple[list[Any], list[float]]  # what some calls gave, and when
 
 _CHUNKS_FOR_A_TASK = 64  # default chunks have up to 4 MB, so a lost task is soon done again
 _TURNS = 4  # tasks for each worker, where chunks may differ much in cost
@@ -36,21 +36,23 @@ class Across:
     """One instance serves one MapReduce of one run."""
 
     def __init__(self, program: Program, run: Run) -> None:
-        self.program, self.run, self.samples = program, run, Samples(program.combine)
+        self.program, self.run = program, run
         heaps = (run.options.heap or math.inf) / (MIN_HEAP * run.stores_at_once)
         self.at_once = max(1, int(min(run.workers, heaps)))
 
     def plan(self, x: Any) -> Plan[Result]:
         outer = yield Label("map")
         stretches, tasks = yield Call(self.split, x, here=True)
-        parcels, terms = yield from self._mapped(stretches, tasks)
-        if len(terms.encodings) > 1:  # Dask blocks, which we had not seen, differed in type
-            tasks = replace(tasks, terms=replace(tasks.terms, chunk_types=terms.chunk_types))
-            parcels, terms = yield from self._mapped(stretches, tasks)
-        yield Label("reduce")
-        reducing = replace(tasks, terms=terms).reduce
-        deliveries = _deliveries(parcels, terms)
-        outcomes = yield All([self._timed(Call(reducing, each)) for each in deliveries])
+        sent, map_ends = yield from self._map(stretches, tasks)
+        outcomes, reduce_ends = yield from self._reduce(sent, tasks)
+        while outcomes and outcomes[0].answers is None:
+            met = outcomes[0].terms
+            tasks = replace(tasks, terms=replace(met, encodings=frozenset()))
+            if len(met.encodings) > 1:  # Dask blocks, which we had not seen, differed in type
+                sent, map_ends = yield from self._map(stretches, tasks)
+            outcomes, reduce_ends = yield from self._reduce(sent, tasks)
+        reports = [report for outcome in outcomes for report in outcome.reports]
+        enter(reports, map_ends + reduce_ends, self.run)
         result: Result = yield Call(self.merge, outcomes, here=True)
         yield Label(outer)
         return result
@@ -61,36 +63,42 @@ class Across:
         chunks = program.lazy_chunks(x, options)
         if isinstance(options.backend, str):  # only a cluster can compute blocks in its workers
             chunks = computed(chunks, program.is_compiled)
-        stretches = [chunks[each] for each in even_slices(len(chunks), self._senders(chunks))]
+        cuts = even_slices(len(chunks), self._senders(chunks))
+        travelling = chunks if program.split else _with_own_lists(chunks, x)
+        stretches = [travelling[each] for each in cuts]
         receivers = min(len(stretches), self.at_once)
         terms = Terms(receivers, self._known_types(chunks))
         sharers = self.run.stores_at_once * self.at_once
         return stretches, Tasks(_for_workers(program), _for_one_task(options), sharers, terms)
 
-    def merge(self, outcomes: list[tuple[tuple[Any, Report], float]]) -> Result:
-        answers, reports = ([outcome[i] for outcome, _ in outcomes] for i in (0, 1))
-        self._enter(reports, [end for _, end in outcomes])
-        self.samples.check()
+    def merge(self, outcomes: list[Outcome]) -> Result:
+        samples = Samples(self.program.combine)
+        for report in (report for outcome in outcomes for report in outcome.reports):
+            samples.offer(report.samples)
+        samples.check()
+        answers = [outcome.answers for outcome in outcomes]
         result: Result = (halves(self.program) if answers else plain_parcels).result_of(answers)
         return result
 
-    def _mapped(self, stretches: list[list[Numbered]], tasks: Tasks) -> Plan[tuple[Any, Terms]]:
-        """The tokens of each map task's parcels, and the terms that the tasks met."""
-        calls = (Call(tasks.map, _sent(each), keep=tasks.terms.receivers + 1) for each in stretches)
-        sent = yield All(map(self._timed, calls), len(stretches))
-        reports = (yield Call(collect, [tokens[-1] for tokens, _ in sent])) if sent else []
-        terms = reduce(operator.or_, (each.terms for each in reports), tasks.terms)
-        if len(terms.encodings) <= 1:
-            self._enter(reports, [end for _, end in sent])
-        return [tokens[:-1] for tokens, _ in sent], terms
+    def _map(self, stretches: list[list[Numbered]], tasks: Tasks) -> Plan[_Answered]:
+        """Each answer is the tokens of one task's letters."""
+        calls = [Call(tasks.map, _sent(each), keep=tasks.terms.receivers) for each in stretches]
+        return self._side_by_side("map", calls)
+
+    def _reduce(self, sent: list[list[Any]], tasks: Tasks) -> Plan[_Answered]:
+        deliveries = [list(each) for each in zip(*sent, strict=True)]
+        if tasks.terms.has_opaque_keys:  # one might equal any other, so one task must see all
+            deliveries = [[token for tokens in sent for token in tokens]]
+        return self._side_by_side("reduce", [Call(tasks.reduce, each) for each in deliveries])
+
+    def _side_by_side(self, phase: str, calls: list[Call]) -> Plan[_Answered]:
+        yield Label(phase)
+        timed = yield All([self._timed(call) for call in calls])
+        return [answer for answer, _ in timed], [end for _, end in timed]
 
     def _timed(self, call: Call) -> Plan[tuple[Any, float]]:
         answer = yield call
         return answer, self.run.memory.now()
-
-    def _enter(self, reports: list[Report], ends: list[float]) -> None:
-        enter(reports, ends, self.run)
-        self.samples.offer([value for each in reports for value in each.samples])
 
     def _senders(self, chunks: list[Numbered]) -> int:
         """Few, since each combines its own pairs, and what they have in common is sent twice."""
@@ -111,9 +119,13 @@ class Across:
         return types_among(CompiledMuscles(self.program, self.run).typed(chunks))
 
 
-def collect(reports: list[Report]) -> list[Report]:
-    """Called with tokens, it brings home what they stand for."""
-    return reports
+def _with_own_lists(chunks: list[Numbered], x: Any) -> list[Numbered]:
+    parts = x if isinstance(x, tuple) else (x,)
+    return [(number, tuple(map(_marked, chunk, parts))) for number, chunk in chunks]
+
+
+def _marked(part: Any, whole: Any) -> Any:
+    return OwnList(part) if isinstance(part, list) and isinstance(whole, list) else part
 
 
 def _sent(chunks: list[Numbered]) -> list[Any]:
@@ -124,13 +136,6 @@ def _sent(chunks: list[Numbered]) -> list[Any]:
 
 def _without_graph(part: Any) -> Any:
     return replace(part, delayed=None) if isinstance(part, Block) else part
-
-
-def _deliveries(parcels: list[list[Any]], terms: Terms) -> list[list[Any]]:
-    """An opaque key might equal any other, so then one task must see them all."""
-    if terms.has_opaque_keys:
-        return [[parcel for each in parcels for parcel in each]]
-    return [list(each) for each in zip(*parcels, strict=True)]
 
 
 def _for_workers(program: Program) -> Program:

@@ -62,7 +62,7 @@ class CompiledMuscles:
     def typed(self, chunks: list[Numbered]) -> list[_Chunk]:
         types_of = self.mapper.types_of
         return [
-            _Chunk(place, number, each, types_of(compiled_call(each, sample=True)))
+            _Chunk(place, number, each, types_of(compiled_call(each)))
             for place, (number, each) in enumerate(chunks)
         ]
 
@@ -109,7 +109,7 @@ class CompiledMuscles:
         if self.run.options.seed is not None:
             seed_thread(chunk_seed(self.run.options.seed, chunk.number))
         with desk.tokeniser:
-            desk.mapper(desk.sink, compiled_call(chunk.arguments))
+            desk.mapper(desk.sink, compiled_call(chunk.arguments, self.job.heap.allocate_outside))
             if isinstance(self.program.combine, Jit):
                 self.reducing.sample(desk.sink.buffer[: desk.sink.used], desk.tokeniser.lexicons)
             desk.sink.end_chunk()

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from mrskel.mapreduce.laws import Samples
-from mrskel.mapreduce.terms import Terms
 from mrskel.runtime import Options, Run
 from mrskel.runtime.memory_record import ACCOUNTS, SPACES, MemoryRecord, MemorySample, thinned
 
@@ -19,7 +18,6 @@ class Report:
     memory: MemoryRecord
     seconds: float
     samples: list[Any]
-    terms: Terms
 
 
 class TaskRun(Run):
@@ -33,9 +31,9 @@ class TaskRun(Run):
         self.peaks.add(name)
         super().peak(name, n)
 
-    def report(self, samples: Samples, terms: Terms) -> Report:
+    def report(self, samples: Samples) -> Report:
         account = self.counters, self.peaks, self.choices, self.memory, self.memory.now()
-        return Report(*account, samples.values, terms)
+        return Report(*account, samples.values)
 
 
 def enter(reports: list[Report], ends: list[float], run: Run) -> None:

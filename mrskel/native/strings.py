@@ -1,6 +1,6 @@
 """Python's strings as compiled code reads them: in place, without a copy or an encoding."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -78,6 +78,27 @@ _locate_compiled = cached(_locate, {})
 def locate_all(strings: Iterable[str]) -> list[tuple[int, int]]:
     """The address of each string's characters, and the bytes that each character takes."""
     return list(map(_locate_compiled.compiled_for(types.unicode_type).entry_point, strings))
+
+
+def packed(pieces: Iterable[str], length: int, allocate: Callable[..., Any]) -> Any:
+    """Pieces of `length` characters in all, as one array, laid out as a string's are."""
+    characters, filled = allocate(length, np.uint8), 0
+    for piece in pieces:
+        width = 1 if piece.isascii() else _locate_compiled(piece)[1]
+        if width > characters.itemsize:
+            narrow, characters = characters, allocate(length, f"u{width}")
+            characters[:filled] = narrow[:filled]
+        _copy_characters(piece, characters[filled : filled + len(piece)])
+        filled += len(piece)
+    return characters
+
+
+def _copy(text: str, out: Any) -> None:
+    for i in range(len(out)):
+        out[i] = code_point(text, i)
+
+
+_copy_characters = cached(_copy, {})  # a `kernel` would never let go of the string
 
 
 def _decoded(utf8: Any) -> Any:

@@ -77,3 +77,8 @@ def test_the_histogram_of_a_dask_image(backend):
     found = ms.apps.histogram().run(da.from_array(image, (150, 400, 2)), backend=backend)
     expected = [np.bincount(image[..., c].ravel(), minlength=256) for c in range(3)]
     assert np.array_equal(found, expected)
+
+
+def test_a_mapper_cannot_change_a_block(backend):
+    with pytest.raises(ValueError, match="read-only"):
+        ms.MapReduce(lambda block, emit: block.sort()).run(da.arange(4), backend=backend)

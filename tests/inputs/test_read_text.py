@@ -1,6 +1,8 @@
 import codecs
 import os
 import pickle
+import tracemalloc
+from collections import Counter
 from itertools import combinations_with_replacement
 
 import cloudpickle
@@ -9,6 +11,7 @@ import pytest
 import mrskel as ms
 from mrskel.inputs import file_text, text_cuts, text_files
 from mrskel.inputs.text_files import read_text
+from tests.oracles import words_of
 
 SAMPLE = "Café “naïve” привет\r\nहिन्दी 𝔘\u00a0cafe\u0301"
 
@@ -180,3 +183,18 @@ def test_a_pipe_is_read_once_and_held():
     text = read_text(f"/dev/fd/{out}")
     os.close(out)
     assert cloudpickle.loads(cloudpickle.dumps(text)).documents == ("to be",)
+
+
+def test_compiled_mappers_read_files_of_any_width_and_keep_none_of_them(write, monkeypatch):
+    monkeypatch.setattr(file_text, "BLOCK", 1000)
+    monkeypatch.setattr(text_files, "default_heap", lambda: 0)
+    documents = ["plain " * 200_000 + "café " * 500 + "привет " * 500 + "𝔘 it's", "", "last"]
+    text = read_text([write(str(i), each) for i, each in enumerate(documents)])
+    count, expected = ms.apps.word_count(), Counter(words_of(" ".join(documents)))
+    assert dict(count.run(text, chunks=1)) == expected
+    tracemalloc.start()
+    counts = count.run(text, chunks=3)
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert dict(counts) == expected
+    assert kept < 500_000

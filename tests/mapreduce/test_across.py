@@ -169,6 +169,13 @@ def test_plain_mappers_run_in_the_workers(remote):
     assert os.getpid() not in program.run(range(8), backend=remote)
 
 
+def test_a_mapper_may_change_its_own_chunk_but_not_a_shared_list():
+    program = ms.MapReduce(lambda own, shared, emit: emit(own.pop(), shared and shared.pop()))
+    assert list(program.run(([5, 6], ms.Shared([])), backend="processes")) == [5, 6]
+    with pytest.raises(RuntimeError, match="the change would be lost"):
+        program.run(([5, 6], ms.Shared([1, 2])), backend="processes")
+
+
 def test_a_large_global_array_is_compiled_in_once():
     table = np.arange(200_000)
     program = ms.MapReduce(ms.jit(lambda rows, emit: emit(0, table[rows[0]])), "max")
