@@ -8,7 +8,21 @@ from mrskel.memory import HeapFullError
 from mrskel.native import CompileError, jit, nearest
 from mrskel.native.hints import prefetch
 from mrskel.runtime import Stream, Trace, single_threaded_blas
-from mrskel.skeletons import DaC, Farm, For, Fork, If, Map, Pipe, Seq, Skeleton, While
+from mrskel.skeletons import (
+    DaC,
+    Farm,
+    For,
+    Fork,
+    If,
+    Map,
+    Pipe,
+    Reduce,
+    Scan,
+    Seq,
+    Skeleton,
+    Stencil,
+    While,
+)
 
 # isort: split
 from mrskel import apps  # last, since applications use all of the above
@@ -27,10 +41,13 @@ __all__ = [
     "Map",
     "MapReduce",
     "Pipe",
+    "Reduce",
     "Result",
+    "Scan",
     "Seq",
     "Shared",
     "Skeleton",
+    "Stencil",
     "Stream",
     "Sweep",
     "Text",

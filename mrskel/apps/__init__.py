@@ -7,6 +7,7 @@ matmul, `moments` of pca and linear_regression, `sorting` of both sorts, and `co
 from mrskel.apps.histogram import histogram
 from mrskel.apps.inverted_index import inverted_index
 from mrskel.apps.kmeans import Clustering, kmeans
+from mrskel.apps.life import life
 from mrskel.apps.linear_regression import Fit, linear_regression
 from mrskel.apps.mandelbrot import mandelbrot
 from mrskel.apps.matmul import matmul
@@ -26,6 +27,7 @@ __all__ = [
     "histogram",
     "inverted_index",
     "kmeans",
+    "life",
     "linear_regression",
     "mandelbrot",
     "matmul",

@@ -11,6 +11,7 @@ Its files, from the ground up:
     muscles, capture, arguments, errors     a user's function, compiled
     arithmetic, probe                       our own passes of the compiler
     emit, mappers, reducers                 that function, joined to the engine
+    folds, windows, products                that function, in the loops of Reduce, Scan and Stencil
     simd, neighbours                        vectors of numbers, and `nearest`, which users call
 """
 

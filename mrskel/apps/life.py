@@ -1,0 +1,36 @@
+"""Conway's Game of Life."""
+
+from typing import Any
+
+import numpy as np
+
+import mrskel as ms
+
+
+@ms.jit
+def lives(window: Any) -> Any:
+    """Three neighbours make a cell live, and two keep it so."""
+    neighbours = window.sum() - window[1, 1]
+    return (neighbours == 3) | (window[1, 1] & (neighbours == 2))
+
+
+def as_board(cells: Any) -> Any:
+    board = np.asarray(cells)
+    if board.ndim != 2 or board.dtype.kind not in "biuf":
+        raise ValueError(
+            f"A board is a 2-D array of numbers, not one of shape {board.shape} and {board.dtype}"
+        )
+    return board != 0
+
+
+def life(generations: int = 1, edge: str = "wrap") -> ms.Skeleton:
+    """A board, whose cells are alive unless 0 -> the board of booleans `generations` later.
+
+    With `edge="wrap"` the board is a torus, and with `"zero"` all beyond it is dead.
+
+    >>> life(1, edge="zero").run([[0, 0, 0], [1, 1, 1], [0, 0, 0]]).astype(int)
+    array([[0, 1, 0],
+           [0, 1, 0],
+           [0, 1, 0]])
+    """
+    return ms.Pipe(as_board, ms.For(generations, ms.Stencil(lives, edge=edge)))
