@@ -75,6 +75,13 @@ class PythonFold(Fold):
         return as_array(chunk) if self.gives_array else chunk
 
 
+class ObjectFold(PythonFold):
+    """An array of objects gives one too."""
+
+    def result(self, chunk: list[Any]) -> Any:
+        return np.fromiter(chunk, object, len(chunk))
+
+
 def _in_python(chunk: Any) -> Iterable[Any]:
     if not isinstance(chunk, np.ndarray):
         return list(chunk)
@@ -152,7 +159,8 @@ def choose_fold(op: Any, x: Any) -> tuple[Fold, Any]:
         make = _ufunc_fold if is_ufunc else _compiled_fold
         if numbers is not None and (fold := make(op, gives_array, _numbers(numbers[:2]))):
             return fold, numbers
-    return PythonFold(op, gives_array and items.dtype != object), items
+    has_objects = gives_array and items.dtype == object and items.ndim == 1
+    return (ObjectFold if has_objects else PythonFold)(op, gives_array), items
 
 
 def _as_items(x: Any) -> Any:

@@ -29,7 +29,11 @@ class Truth(int):
     __and__ = __rand__ = _logical(lambda a, b: operator.and_(a, _number(b)))
     __or__ = __ror__ = _logical(lambda a, b: operator.or_(a, _number(b)))
     __xor__ = __rxor__ = _logical(lambda a, b: operator.xor(a, _number(b)))
-    __array_priority__ = 1.0  # so that `np.True_ & truth` asks us
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
+        kind = int if ufunc in (np.add, np.subtract, np.multiply, np.negative) else bool
+        plain = (kind(each) if isinstance(each, Truth) else each for each in inputs)
+        return getattr(ufunc, method)(*plain, **keywords)
 
     def __invert__(self) -> "Truth":
         return Truth(not self)

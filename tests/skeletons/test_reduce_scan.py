@@ -78,6 +78,7 @@ def test_chunks_are_honoured():
 def test_none_and_nothing():
     first_known = ms.Scan(lambda a, b: b if a is None else a)
     assert first_known.run([None, None, 3, None]) == [None, None, 3, 3]
+    assert first_known.run(np.array([None, "a", None])).tolist() == [None, "a", "a"]
     assert first_known.run([]) == []
     assert ms.Scan(np.add).run(np.empty((0, 3))).shape == (0, 3)
     with pytest.raises(ValueError, match="at least one item"):

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import mrskel as ms
+from mrskel.apps.life import lives
 
 PADDING = {"nearest": "edge", "wrap": "wrap", "zero": "constant"}
 KERNEL = np.arange(9.0).reshape(3, 3)
@@ -87,3 +88,5 @@ def test_a_glider_crosses_the_torus():
     board[[0, 1, 2, 2, 2], [1, 2, 0, 1, 2]] = 1
     moved = np.roll(board, (7, 7), (0, 1)) == 1
     np.testing.assert_array_equal(ms.apps.life(28).run(board), moved, strict=True)
+    undecorated = ms.For(28, ms.Stencil(lives.plain, edge="wrap"))
+    np.testing.assert_array_equal(undecorated.run(board == 1), moved, strict=True)
