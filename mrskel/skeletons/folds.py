@@ -181,7 +181,7 @@ def _as_numbers(items: Any, may_be_tuples: bool) -> Any:
     if isinstance(items, range):
         return items if max(abs(items[0]), abs(items[-1]), abs(items.step)) < 2**62 else None
     if isinstance(items[0], int | float | complex | np.number | np.bool_):
-        array = _exact_array(list(items))
+        array = _exact_array(items if isinstance(items, list) else list(items))
         return array if array is not None and array.ndim == 1 else None
     if may_be_tuples and set(map(type, items)) == {tuple} and len(set(map(len, items))) == 1:
         flat = list(chain.from_iterable(items))
