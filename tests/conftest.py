@@ -40,7 +40,9 @@ def client():
     from distributed import Client
 
     shape = {"n_workers": 2, "threads_per_worker": 1}
-    with Client(host="127.0.0.1", dashboard_address=None, set_as_default=False, **shape) as client:
+    with Client(
+        host="127.0.0.1", dashboard_address="127.0.0.1:0", set_as_default=False, **shape
+    ) as client:
         yield client
 
 

@@ -45,7 +45,7 @@ class Run:
         self.choices: dict[str, str] = {}
         self.stopped = self.interrupted = False
         self.stopping = np.zeros(1, np.int64)
-        self.has_inner_runs = False
+        self.has_inner_runs = self.is_traced = False
         self._inner_runs: set[Run] = set()
         self._error: BaseException | None = None
         self._lock = threading.RLock()  # Python's collector may stop a stream at any moment

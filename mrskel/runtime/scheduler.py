@@ -37,7 +37,7 @@ class Scheduler:
     """Takes one plan to its end, on up to `run.workers` workers. `Pipeline` takes many."""
 
     def __init__(self, plan: Plan[Any] | None, run: Run, traced: bool) -> None:
-        self.run = run
+        self.run, run.is_traced = run, traced
         self.ended = threading.Event()  # set when the last worker has left
         self.when_ended: Callable[[], None] | None = None
         self.parts_known = self.parts_ended = 0

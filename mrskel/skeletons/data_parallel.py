@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from mrskel.runtime import All, Call, Muscle, Plan, Run
+from mrskel.runtime.loops import SharedLoop
 from mrskel.skeletons.base import Skeleton
-from mrskel.skeletons.seq import SkeletonLike, as_muscle, as_skeleton
+from mrskel.skeletons.seq import Seq, SkeletonLike, as_muscle, as_skeleton
 
 
 class Map(Skeleton):
@@ -30,7 +31,13 @@ class Map(Skeleton):
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         parts = yield Call(self.split, x, then=_listed)
-        results = yield All((self.body.plan(part, run) for part in parts), len(parts))
+        if type(self.body) is Seq and SharedLoop.suits(parts, run):
+            loop = SharedLoop(self.body.f, parts, run)
+            looping = self.body.calling(loop)
+            yield All([looping.plan(stop, run) for stop in loop.stops])
+            results = loop.results
+        else:
+            results = yield All((self.body.plan(part, run) for part in parts), len(parts))
         return (yield Call(self.merge, results, spends_x=True))
 
     def stores_at_once(self, workers: int) -> int:

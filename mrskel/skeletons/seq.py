@@ -1,5 +1,6 @@
 """`Seq`, the leaf of every program, and the checks on what a skeleton is built from."""
 
+import copy
 import reprlib
 from typing import Any, TypeAlias
 
@@ -24,6 +25,12 @@ class Seq(Skeleton):
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         return (yield Call(self.f, x))
+
+    def calling(self, stand_in: Muscle) -> "Seq":
+        """A twin with another muscle, which errors still trace to the line that built this one."""
+        twin = copy.copy(self)
+        vars(twin)["f"] = stand_in
+        return twin
 
 
 def as_skeleton(f: SkeletonLike, role: str = "A body") -> Skeleton:

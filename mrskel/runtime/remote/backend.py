@@ -1,6 +1,5 @@
 """What the back ends with other processes have in common."""
 
-import dataclasses
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -67,14 +66,16 @@ class RemoteBackend(Backend, ABC):
 
     def tokens_in(self, x: Any) -> set[type]:
         """The kinds of item in the list `x` that stand for values elsewhere."""
+        if type(x) is not list:
+            return set()
         delayed = getattr(sys.modules.get("dask.delayed"), "Delayed", self.token_type)
-        kinds = set(map(type, x)) if type(x) is list else set()
+        kinds = set(map(type, x))
         return {kind for kind in kinds if issubclass(kind, self.token_type | delayed)}
 
     def _errand(self, calls: Sequence[Call], lender: Lender, tokens: list[Any]) -> Errand:
         arrays: list[Array] = []
         name = muscle_name(calls[0].muscle)
-        bare = [dataclasses.replace(call, x=None) for call in calls]
+        bare = [(call.muscle, call.then, call.keep, call.spends_x) for call in calls]
         muscles = _dump(bare, arrays, f"{name}, with the globals that it uses,")
         captured = len(arrays)
         inputs = [self._without_tokens(call.x, tokens) for call in calls]

@@ -4,8 +4,7 @@ Both ends of a call number the blocks alike. So a view of an input comes home as
 caller's own array, and what a later muscle does to it in place reaches that array too.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Bytes: TypeAlias = NDArray[np.uint8]
+Bounds: TypeAlias = tuple[int, int]
 
 _ALIGNMENT = 16
 _SLACK_BYTES = 2**16
@@ -48,12 +48,9 @@ class Blocks:
 
     def describe(self, arrays: Sequence[Array]) -> list[View]:
         """A view for each array, in new blocks where need be."""
-        families: dict[int, list[Array]] = defaultdict(list)
-        for array in arrays:
-            families[id(owner_of(array))].append(array)
         views: dict[int, View] = {}
-        for family in families.values():
-            views.update(zip(map(id, family), self._describe_family(family), strict=True))
+        for owner, family in families(arrays):
+            views.update(zip(map(id, family), self._describe_family(owner, family), strict=True))
         return [views[id(array)] for array in arrays]
 
     def rebuild(self, view: View) -> Array:
@@ -64,8 +61,7 @@ class Blocks:
         array.flags.writeable = view.writeable and block.flags.writeable
         return array
 
-    def _describe_family(self, family: list[Array]) -> list[View]:
-        owner = owner_of(family[0])
+    def _describe_family(self, owner: Array, family: list[Array]) -> list[View]:
         number = self._numbers.get(id(owner))
         if number is None and (stretch := _stretch_around(family, owner)) is not None:
             number = self.add(stretch)
@@ -98,18 +94,33 @@ def bytes_of(owner: Array) -> Bytes:
     return np.asarray(owner).ravel("K").view(np.uint8)
 
 
-def bounds_in(owner: Array, array: Array) -> tuple[int, int]:
-    """Where `array` starts and ends among the bytes of `owner`."""
-    origin, (start, end) = owner.ctypes.data, byte_bounds(array)
-    return start - origin, end - origin
+def families(arrays: Iterable[Array]) -> list[tuple[Array, list[Array]]]:
+    """Each owner, with those of the arrays that are views of it."""
+    found: dict[int, tuple[Array, list[Array]]] = {}
+    for array in arrays:
+        owner = owner_of(array)
+        found.setdefault(id(owner), (owner, []))[1].append(array)
+    return list(found.values())
+
+
+def covered(owner: Array, family: list[Array]) -> list[Bounds]:
+    """The stretches of the owner's bytes that its views lie in, in order. None touch."""
+    origin, stretches = owner.ctypes.data, list[Bounds]()
+    for start, end in sorted(map(byte_bounds, family)):
+        start, end = start - origin, end - origin
+        if stretches and start <= stretches[-1][1]:
+            start, earlier_end = stretches.pop()
+            end = max(end, earlier_end)
+        stretches.append((start, end))
+    return stretches
 
 
 def _stretch_around(family: list[Array], owner: Array) -> Bytes | None:
     """The bytes that these views span, unless most of that is gaps, as with a few columns."""
     if not is_dense(owner):
         return None
-    starts, ends = zip(*(bounds_in(owner, array) for array in family), strict=True)
-    start, end = min(starts) // _ALIGNMENT * _ALIGNMENT, max(ends)
+    stretches = covered(owner, family)
+    start, end = stretches[0][0] // _ALIGNMENT * _ALIGNMENT, stretches[-1][1]
     is_worth_it = end - start <= 2 * sum(array.nbytes for array in family) + _SLACK_BYTES
     return bytes_of(owner)[start:end] if is_worth_it else None
 

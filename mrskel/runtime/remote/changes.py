@@ -12,7 +12,7 @@ import numpy as np
 from mrskel.runtime.remote.pickling import is_plain_array
 from mrskel.runtime.requests import muscle_name
 
-_ATOMS = frozenset({bool, bytes, complex, float, int, range, slice, str, type(None)})
+ATOMS = frozenset({bool, bytes, complex, float, int, range, slice, str, type(None)})
 
 
 class Watch:
@@ -43,7 +43,7 @@ def _containers(x: Any) -> Iterator[tuple[Any, Any]]:
             seen.add(id(each))
             yield each, held
             inside = held.values() if isinstance(held, dict) else held
-            if not isinstance(held, bytes) and not _ATOMS.issuperset(map(type, inside)):
+            if not isinstance(held, bytes) and not ATOMS.issuperset(map(type, inside)):
                 waiting += inside
 
 

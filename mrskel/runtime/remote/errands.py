@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from mrskel.native.clock import compile_seconds
 from mrskel.runtime.backend import CONVOY_SECONDS
 from mrskel.runtime.remote.blocks import Array
-from mrskel.runtime.remote.changes import Watch
+from mrskel.runtime.remote.changes import ATOMS, Watch
 from mrskel.runtime.remote.parcels import Borrower, Change, Parcel
 from mrskel.runtime.remote.pickling import Pickled, dump, load
 from mrskel.runtime.requests import Call
@@ -17,7 +17,7 @@ from mrskel.runtime.requests import Call
 class Errand(NamedTuple):
     """Some calls, to be made in order. `folder` is for large results, if we share a disk."""
 
-    calls: Pickled  # without their inputs
+    calls: Pickled  # as tuples, without their inputs
     inputs: Pickled
     parcel: Parcel
     folder: Path | None
@@ -76,10 +76,13 @@ def unsendable(what: str, cause: Exception) -> TypeError:
 
 
 def _calls(errand: Errand, arrays: list[Array], fetched: Sequence[Any]) -> list[Call]:
-    calls: list[Call] = load(errand.calls, arrays)
-    for call, x in zip(calls, load(errand.inputs, arrays), strict=True):
-        call.x = [_resolved(each, fetched) for each in x] if fetched else x
-    return calls
+    calls, inputs = load(errand.calls, arrays), load(errand.inputs, arrays)
+    if fetched:
+        inputs = [[_resolved(each, fetched) for each in x] for x in inputs]
+    return [
+        Call(muscle, x, then, keep=keep, spends_x=spends_x)
+        for (muscle, then, keep, spends_x), x in zip(calls, inputs, strict=True)
+    ]
 
 
 def _resolved(item: Any, fetched: Sequence[Any]) -> Any:
@@ -90,10 +93,11 @@ def _resolved(item: Any, fetched: Sequence[Any]) -> Any:
 
 
 def _make(call: Call) -> Any:
-    watch = Watch(None if call.spends_x else call.x)
+    watch = None if call.spends_x or type(call.x) in ATOMS else Watch(call.x)
     result = call.muscle(call.x)
     answer = result if call.then is None else call.then(result)
-    watch.check(call.muscle, answer)
+    if watch:
+        watch.check(call.muscle, answer)
     return answer
 
 

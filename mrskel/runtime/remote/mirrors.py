@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mrskel.runtime.remote.blocks import Array, Bytes, bounds_in, bytes_of, is_dense
+from mrskel.runtime.remote.blocks import Array, Bounds, Bytes, bytes_of, is_dense
 
 LARGE_BYTES = 2**18
 
@@ -55,7 +55,7 @@ class Mirror:
 
     def __init__(self, owner: Array, path: Path) -> None:
         self.path, self.is_captured = path, False
-        self.in_use: Counter[tuple[int, int]] = Counter()
+        self.in_use: Counter[Bounds] = Counter()
         self.stretches: list[_Stretch] = []
         self.owner: Callable[[], Array | None] = lambda: owner  # another object owns its memory
         if owner.flags.owndata:
@@ -103,7 +103,7 @@ class Mirror:
 
 class Use(NamedTuple):
     mirror: Mirror
-    bounds: tuple[int, int]
+    bounds: Bounds
 
 
 class Mirrors:
@@ -114,9 +114,8 @@ class Mirrors:
         self._mirrors: dict[int, Mirror] = {}
         self._lock = threading.Lock()
 
-    def lend(self, array: Array, owner: Array, is_captured: bool) -> Use:
-        """Have `array` in its owner's file. What a muscle captures stays until the run ends."""
-        bounds = bounds_in(owner, array)
+    def lend(self, owner: Array, bounds: Bounds, is_captured: bool) -> Use:
+        """Have these bytes in their owner's file. What a muscle captures stays to the run's end."""
         with self._lock:
             mirror = self._mirrors.get(id(owner))
             if mirror is None or mirror.owner() is not owner:

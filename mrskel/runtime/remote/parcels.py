@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mrskel.runtime.remote.blocks import Array, Blocks, Bytes, View, owner_of
+from mrskel.runtime.remote.blocks import Array, Blocks, Bytes, View, covered, families
 from mrskel.runtime.remote.mirrors import (
     LARGE_BYTES,
     Mirrors,
@@ -42,10 +42,8 @@ class Lender:
 
     def pack(self, arrays: list[Array], captured: int) -> Parcel:
         """The first `captured` arrays are the muscles' own: their globals and closures."""
-        for place, array in enumerate(arrays):
-            if self._mirrors and is_worth_sharing(owner := owner_of(array)):
-                self._uses.append(self._mirrors.lend(array, owner, place < captured))
-                self._files[self._blocks.add_whole(owner)] = self._uses[-1].mirror.path
+        self._share(arrays[:captured], is_captured=True)
+        self._share(arrays[captured:], is_captured=False)
         views, memory = self._blocks.describe(arrays), self._blocks.memory
         blocks = [self._files.get(number) or each.tobytes() for number, each in enumerate(memory)]
         return Parcel(views, blocks)
@@ -66,6 +64,13 @@ class Lender:
     def close(self) -> None:
         if self._mirrors:
             self._mirrors.take_back(self._uses)
+
+    def _share(self, arrays: list[Array], is_captured: bool) -> None:
+        for owner, family in families(arrays):
+            if self._mirrors and is_worth_sharing(owner):
+                for bounds in covered(owner, family):
+                    self._uses.append(self._mirrors.lend(owner, bounds, is_captured))
+                self._files[self._blocks.add_whole(owner)] = self._uses[-1].mirror.path
 
 
 class Borrower:
