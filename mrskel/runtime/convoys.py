@@ -41,7 +41,7 @@ def travel(
     except BaseException as failure:
         answers, seconds, error = [], [], failure
     if recorder:
-        _record(convoy, seconds, recorder, worker, start)
+        _record(convoy, seconds[: len(answers)], recorder, worker, start)
     for strand, answer in zip(convoy, answers, strict=False):
         strand.call, strand.answer = None, answer
     if error is not None:

@@ -39,7 +39,12 @@ def hide_entrance(error: BaseException) -> None:
 def is_users(frame: FrameType) -> bool:
     """Whether `frame` is neither ours nor that of an installed library."""
     module = str(frame.f_globals.get("__name__"))
-    return not module.startswith("mrskel.") and not _LIBRARY.search(_file(frame))
+    return not module.startswith("mrskel.") and not is_library(frame.f_code.co_filename)
+
+
+def is_library(file: str) -> bool:
+    """Whether the file is Python's own, or was installed."""
+    return bool(_LIBRARY.search(file.replace("\\", "/")))
 
 
 def _entries(error: BaseException) -> Iterator[TracebackType]:

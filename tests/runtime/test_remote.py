@@ -2,12 +2,14 @@
 
 import collections
 import dataclasses
+import logging
 import os
 import threading
 import time
 import traceback
 from types import SimpleNamespace
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -159,6 +161,37 @@ def test_a_change_that_is_returned_is_not_lost(remote):
         return items, len(items)
 
     assert ms.Seq(sort).run([2, 1], backend=remote) == ([1, 2], 2)
+
+
+def stateful_muscles():
+    total, seen, generator, numbers = 0, [], np.random.default_rng(0), iter(range(9))
+
+    def add(x):
+        nonlocal total
+        total += x
+
+    class Tally:
+        def __init__(self):
+            self.calls = 0
+
+        def __call__(self, _):
+            self.calls += 1
+
+    notebook = {"__name__": "__main__", "counts": collections.Counter()}
+    exec("def bump(x): counts[x] += 1\ndef count(x): bump(x)", notebook)
+    return [add, seen.append, Tally(), notebook["count"], generator.random, lambda _: next(numbers)]
+
+
+@pytest.mark.parametrize("muscle", stateful_muscles())
+def test_a_muscle_that_keeps_state_is_refused(remote, muscle):
+    with pytest.raises(RuntimeError, match="keeps between calls"):
+        list(ms.Seq(muscle).stream([1, 2], backend=remote))
+
+
+def test_a_librarys_own_bookkeeping_is_not_taken_for_state(remote):
+    log, double = logging.getLogger("muscles"), numba.njit(lambda x: 2 * x)
+    program = ms.Seq(lambda x: log.getChild("new").debug(x) or double(x))
+    assert program.run(4, backend=remote) == 8
 
 
 def test_a_muscle_may_use_up_a_random_generator(remote):

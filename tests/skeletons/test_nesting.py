@@ -1,8 +1,14 @@
 """Randomly nested programs, against a recursive interpreter that shares no code with them."""
 
-from hypothesis import given, settings
+import functools
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+import mrskel as ms
 from mrskel.skeletons import DaC, Farm, For, Fork, If, Map, Phase, Pipe, Seq, While
 
 
@@ -34,8 +40,50 @@ def affine(k):
     return lambda x: (3 * x + k) % 101
 
 
+def digits(x):
+    return np.array([x % 7, x % 5, x % 3, x % 2, 1])
+
+
+def keep_last_odd(a, b):
+    return b if b % 2 else a
+
+
+def by_parity(numbers, emit):
+    for number in numbers:
+        emit(number % 2, number)
+
+
+def slope(window):
+    return window[2] - window[0]
+
+
+def digest_of_array(array):
+    return ordered_digest(array.tolist())
+
+
+def stock_leaves(muscle):
+    grouped = ms.MapReduce(muscle(by_parity), "sum")
+    return {
+        "reduce": Pipe(digits, ms.Reduce(muscle(keep_last_odd)), int),
+        "scan": Pipe(digits, ms.Scan(muscle(keep_last_odd)), digest_of_array),
+        "stencil": Pipe(digits, ms.Stencil(muscle(slope), edge="wrap"), digest_of_array),
+        "mapreduce": Pipe(digits, grouped, lambda sums: ordered_digest([sums[1]])),
+    }
+
+
+LEAVES = {"plain": stock_leaves(lambda f: f), "compiled": stock_leaves(ms.jit)}
+MEANINGS = {
+    "reduce": lambda a: functools.reduce(keep_last_odd, a),
+    "scan": lambda a: ordered_digest(itertools.accumulate(a, keep_last_odd)),
+    "stencil": lambda a: ordered_digest(a[(i + 1) % 5] - a[i - 1] for i in range(5)),
+    "mapreduce": lambda a: ordered_digest([sum(filter(is_odd, a))]),
+}
+
+
 def build(tree):
     match tree:
+        case style, name:
+            return LEAVES[style][name]
         case int(k):
             return Seq(affine(k))
         case "pipe", a, b:
@@ -59,6 +107,8 @@ def build(tree):
 
 def interpret(tree, x):
     match tree:
+        case _, name:
+            return MEANINGS[name](digits(x).tolist())
         case int(k):
             return affine(k)(x)
         case "pipe", a, b:
@@ -94,3 +144,32 @@ def test_any_nesting_agrees_with_the_interpreter(tree, x, workers):
     assert len(together.tasks) == len(alone.tasks)
     for task in together.tasks:
         assert all(together.tasks[earlier].end <= task.start for earlier in task.after)
+
+
+@pytest.fixture(scope="session", params=["sequential", "threads", "processes", "dask"])
+def backend(request):
+    return request.getfixturevalue("client") if request.param == "dask" else request.param
+
+
+STOCK = [(style, name) for style in LEAVES for name in MEANINGS]
+MIXED = st.recursive(
+    st.integers(0, 9) | st.sampled_from(STOCK),
+    lambda inner: st.tuples(KINDS, inner, inner),
+    max_leaves=5,
+)
+EVERY_LEAF = functools.reduce(lambda a, b: ("fork", a, b), STOCK)
+
+
+@settings(max_examples=25)
+@given(MIXED, st.integers(0, 100))
+@example(EVERY_LEAF, 37)
+def test_every_back_end_agrees_with_the_sequential_one(backend, tree, x):
+    program = build(tree)
+    expected = program.run(x, backend="sequential")
+    assert program.run(x, backend=backend) == expected == interpret(tree, x)
+    assert list(program.stream([x], backend=backend)) == [expected]
+
+
+def test_every_back_end_counts_the_queens(backend):
+    counts = ms.Farm(ms.apps.n_queens()).stream([8, 10, 12], backend=backend)
+    assert list(counts) == [92, 724, 14_200]

@@ -1,45 +1,77 @@
-"""Notices when a muscle changes a list, dict or object that is only a copy of the caller's."""
+"""Notices when a muscle changes something that is only a copy of the caller's.
 
+Plain arrays need no watch, since their changes go home.
+"""
+
+import pickle
+import random
+import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain
 from operator import is_
-from types import ModuleType
-from typing import Any
+from types import BuiltinMethodType, FunctionType, MethodType, SimpleNamespace
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from mrskel.runtime.remote.pickling import is_plain_array
 from mrskel.runtime.requests import muscle_name
+from mrskel.runtime.tracebacks import is_library
 
 ATOMS = frozenset({bool, bytes, complex, float, int, range, slice, str, type(None)})
 
+_Contents: TypeAlias = list[Any] | dict[str, Any] | bytes | None
+_USED_UP = (Iterator, random.Random, np.random.Generator, np.random.RandomState)
+
 
 class Watch:
-    """Remembers what the containers in `x` hold. Plain arrays need no watch: they go home."""
+    """Remembers what `root`, and all that it leads to, holds."""
 
-    def __init__(self, x: Any) -> None:
-        self._before = [(each, held) for each, held in _containers(x) if type(each) is not tuple]
+    def __init__(self, root: Any, contents: Callable[[Any], _Contents]) -> None:
+        self._contents = contents
+        self._before = list(_walk(root, contents))
 
-    def check(self, muscle: object, result: Any) -> None:
-        """Raise if something has changed, unless the result carries it back."""
-        changed = [each for each, held in self._before if _has_changed(each, held)]
-        returned = {id(each) for each, _ in _containers(result)} if changed else set()
-        for each in changed:
-            if id(each) not in returned:
-                kind = type(each).__name__
-                raise RuntimeError(
-                    f"{muscle_name(muscle)} changed its input, a {kind}, in place. In another "
-                    f"process that is a copy, so the change would be lost. Return the {kind}, "
-                    "or work on a copy of it."
-                )
+    def changed(self) -> list[Any]:
+        return [each for each, held in self._before if _differ(held, self._contents(each))]
 
 
-def _containers(x: Any) -> Iterator[tuple[Any, Any]]:
-    seen, waiting = set(), [x]
+def watch_input(x: Any) -> Watch:
+    return Watch(x, _data)
+
+
+def watch_muscles(muscles: list[Any]) -> Watch:
+    return Watch(muscles, _state)
+
+
+def check_input(watch: Watch, muscle: object, result: Any) -> None:
+    """Raise if the input has changed, unless the result carries the change back."""
+    changed = watch.changed()
+    returned = {id(each) for each, _ in _walk(result, _data)} if changed else set()
+    for kind in (type(each).__name__ for each in changed if id(each) not in returned):
+        raise RuntimeError(
+            f"{muscle_name(muscle)} changed its input, a {kind}, in place. In another process "
+            f"that is a copy, so the change would be lost. Return the {kind}, or work on a copy."
+        )
+
+
+def check_muscles(watch: Watch, muscle: object) -> None:
+    for each in watch.changed():
+        what = "a variable" if isinstance(each, FunctionType) else f"a {type(each).__name__}"
+        raise RuntimeError(
+            f"{muscle_name(muscle)} changed {what} that it keeps between calls. In another "
+            "process each call gets a fresh copy, so the change would be lost. Pass it in the "
+            'input and the result, make it inside the muscle, or use backend="threads".'
+        )
+
+
+def _walk(root: Any, contents: Callable[[Any], _Contents]) -> Iterator[tuple[Any, _Contents]]:
+    seen, waiting = set(), [root]
     while waiting:
         each = waiting.pop()
-        if id(each) not in seen and (held := _contents(each)) is not None:
+        if id(each) not in seen and (held := contents(each)) is not None:
             seen.add(id(each))
             yield each, held
             inside = held.values() if isinstance(held, dict) else held
@@ -47,7 +79,7 @@ def _containers(x: Any) -> Iterator[tuple[Any, Any]]:
                 waiting += inside
 
 
-def _contents(x: Any) -> list[Any] | dict[str, Any] | bytes | None:
+def _data(x: Any) -> _Contents:
     if isinstance(x, list | tuple | set | deque):
         return list(x)
     if isinstance(x, dict):
@@ -56,15 +88,49 @@ def _contents(x: Any) -> list[Any] | dict[str, Any] | bytes | None:
         return None if is_plain_array(x) else x.tobytes()
     if isinstance(x, bytearray):
         return bytes(x)
-    if callable(x) or isinstance(x, ModuleType) or not hasattr(x, "__dict__"):
+    if isinstance(x, type) or not hasattr(x, "__dict__") or _keeps_own_books(type(x)):
         return None
     return {name: value for name, value in vars(x).items() if not name.startswith("_")}
 
 
-def _has_changed(x: Any, before: Any) -> bool:
+def _keeps_own_books(kind: type) -> bool:
+    """A library's objects, such as loggers, change for reasons of their own."""
+    package = kind.__module__.partition(".")[0]
+    file = str(getattr(sys.modules.get(package), "__file__", ""))
+    is_theirs = package in sys.stdlib_module_names or is_library(file)
+    return is_theirs and kind is not SimpleNamespace and package not in ("mrskel", "__main__")
+
+
+def _state(x: Any) -> _Contents:
+    """An input may be used up. What a muscle keeps may not, or every call would draw alike."""
+    if isinstance(x, FunctionType):
+        return _variables(x)
+    if isinstance(x, MethodType | BuiltinMethodType):
+        return [x.__self__, getattr(x, "__func__", None)]
+    if isinstance(x, partial):
+        return [x.func, x.args, x.keywords]
+    if isinstance(x, _USED_UP):
+        with suppress(Exception):  # a file such as sys.stdout counts as an iterator
+            return pickle.dumps(x)
+        return None
+    return _data(x)
+
+
+def _variables(function: FunctionType) -> list[Any] | None:
+    """None for a function that this process imported for itself, since that is no copy."""
+    module = sys.modules.get(function.__module__)
+    if function.__globals__ is getattr(module, "__dict__", None):
+        return None
+    values = [value for name, value in function.__globals__.items() if not name.startswith("__")]
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # the variable has no value yet
+            values.append(cell.cell_contents)
+    return [*values, function.__defaults__]
+
+
+def _differ(before: Any, after: Any) -> bool:
     if isinstance(before, dict):  # new and private attributes are mostly caches
-        return any(vars(x).get(name) is not value for name, value in before.items())
-    after: Any = _contents(x)
+        return any(after.get(name) is not value for name, value in before.items())
     if isinstance(before, bytes):
         return bool(before != after)
     return len(before) != len(after) or not all(map(is_, before, after))

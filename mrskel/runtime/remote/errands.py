@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from mrskel.native.clock import compile_seconds
 from mrskel.runtime.backend import CONVOY_SECONDS
+from mrskel.runtime.remote import changes
 from mrskel.runtime.remote.blocks import Array
-from mrskel.runtime.remote.changes import ATOMS, Watch
 from mrskel.runtime.remote.parcels import Borrower, Change, Parcel
 from mrskel.runtime.remote.pickling import Pickled, dump, load
 from mrskel.runtime.requests import Call
@@ -43,20 +43,14 @@ class Fetched(NamedTuple):
 def serve(errand: Errand, fetched: Sequence[Any]) -> tuple[Report, list[Pickled]]:
     """Do the errand. Beside the report come the parts that are to stay with this worker."""
     borrower, compiled_before = Borrower(errand.parcel), compile_seconds()
-    results, seconds, failure = [], [], None
-    kept: list[Pickled] = []
+    results: list[Any] = []
+    seconds: list[float] = []
+    kept, failure = [], None
     try:
         calls = _calls(errand, borrower.arrays, fetched)
-        deadline = perf_counter() + 2 * CONVOY_SECONDS
-        for call in calls:
-            start = perf_counter()
-            result = _make(call)
-            if call.keep is not None:
-                kept = list(map(dump, result))
-            results.append(result if call.keep is None else None)
-            seconds.append(perf_counter() - start)
-            if perf_counter() > deadline:  # other workers may be idle by now
-                break
+        _make_all(calls, results, seconds)
+        if calls[0].keep is not None:
+            kept, results = list(map(dump, results.pop())), [None]
     except BaseException as error:
         failure = _portable(error)
     arrays: list[Array] = []
@@ -92,12 +86,29 @@ def _resolved(item: Any, fetched: Sequence[Any]) -> Any:
     return load(value) if isinstance(value, Pickled) else value
 
 
+def _make_all(calls: list[Call], results: list[Any], seconds: list[float]) -> None:
+    watch = changes.watch_muscles([*{id(call.muscle): call.muscle for call in calls}.values()])
+    deadline = perf_counter() + 2 * CONVOY_SECONDS
+    for call in calls:
+        start = perf_counter()
+        results.append(_make(call))
+        seconds.append((end := perf_counter()) - start)
+        if end > deadline:  # other workers may be idle by now
+            break
+    try:
+        changes.check_muscles(watch, calls[0].muscle)
+    except RuntimeError:
+        results.clear()
+        raise
+
+
 def _make(call: Call) -> Any:
-    watch = None if call.spends_x or type(call.x) in ATOMS else Watch(call.x)
+    is_safe = call.spends_x or type(call.x) in changes.ATOMS
+    watch = None if is_safe else changes.watch_input(call.x)
     result = call.muscle(call.x)
     answer = result if call.then is None else call.then(result)
     if watch:
-        watch.check(call.muscle, answer)
+        changes.check_input(watch, call.muscle, answer)
     return answer
 
 
