@@ -82,10 +82,6 @@ MEANINGS = {
 
 def build(tree):
     match tree:
-        case style, name:
-            return LEAVES[style][name]
-        case int(k):
-            return Seq(affine(k))
         case "pipe", a, b:
             return Pipe(build(a), build(b))
         case "farm", a, _:
@@ -103,14 +99,11 @@ def build(tree):
             return Fork(two_parts, [build(a), build(b)], ordered_digest)
         case "dac", a, _:
             return DaC(is_large, smaller_parts, build(a), ordered_digest)
+    return Seq(affine(tree)) if isinstance(tree, int) else LEAVES[tree[0]][tree[1]]
 
 
 def interpret(tree, x):
     match tree:
-        case _, name:
-            return MEANINGS[name](digits(x).tolist())
-        case int(k):
-            return affine(k)(x)
         case "pipe", a, b:
             return interpret(b, interpret(a, x))
         case "farm", a, _:
@@ -128,6 +121,7 @@ def interpret(tree, x):
         case "dac", a, _:
             results = (interpret(tree, part) for part in smaller_parts(x))
             return ordered_digest(results) if is_large(x) else interpret(a, x)
+    return affine(tree)(x) if isinstance(tree, int) else MEANINGS[tree[1]](digits(x).tolist())
 
 
 KINDS = st.sampled_from(["pipe", "farm", "if", "for", "while", "map", "fork", "dac"])

@@ -8,7 +8,10 @@ import sys
 import time
 from pathlib import Path
 
+import nbformat
 import pytest
+
+from tests.widgets.notebook import Notebook
 
 REPOSITORY = Path(__file__).parents[2]
 PATIENCE_SECONDS = 180  # Reached only by a failing test, so it can allow for a very slow machine.
@@ -37,7 +40,7 @@ OFFLINE_BROWSER = (
 )
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
@@ -46,38 +49,62 @@ def chromium():
     return path
 
 
-@pytest.fixture
-def lab_url(tmp_path):
-    environment = os.environ | {name: str(tmp_path / name) for name in PRIVATE_FOLDERS}
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory):
+    """One server for all tests: its address, its token and its folder."""
+    home = tmp_path_factory.mktemp("lab")
+    environment = os.environ | {name: str(home / name) for name in PRIVATE_FOLDERS}
     environment["LOKY_MAX_CPU_COUNT"] = "2"  # A large machine would sweep all of its cores.
-    decline_news(tmp_path / "JUPYTERLAB_SETTINGS_DIR")
-    command = [sys.executable, "-m", "mrskel", "lab", tmp_path / "work", *LAB_OPTIONS]
+    decline_news(home / "JUPYTERLAB_SETTINGS_DIR")
+    command = [sys.executable, "-m", "mrskel", "lab", home / "work", *LAB_OPTIONS]
     with subprocess.Popen(
         command, cwd=REPOSITORY, env=environment, stdin=subprocess.DEVNULL
     ) as server:
         try:
-            yield announced_url(server, tmp_path / "JUPYTER_RUNTIME_DIR")
+            yield *announced_url(server, home / "JUPYTER_RUNTIME_DIR"), home / "work"
         finally:
             stop(server)
 
 
 @pytest.fixture
-def lab_page(chromium, lab_url, tmp_path):
-    """The first notebook, with its kernel ready. The test's folder gets a last screenshot."""
+def open_notebook(chromium, lab, tmp_path):
+    """Opens a new notebook of the given cells and runs them, or a shipped one by `name=`.
+
+    The test's folder gets a last screenshot.
+    """
     from playwright.sync_api import sync_playwright
 
+    url, token, folder = lab
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE_BROWSER)
         page = browser.new_page(viewport={"width": 1280, "height": 1000})
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
-        page.goto(lab_url)
-        page.wait_for_function(
-            """() => window.jupyterapp?.shell.currentWidget?.sessionContext
-                ?.session?.kernel?.status === 'idle'"""
-        )
-        yield page
+
+        def open_notebook(*cells, name=None):
+            name = name or write_notebook(folder / f"{tmp_path.name}.ipynb", cells)
+            page.goto(f"{url}lab/workspaces/{tmp_path.name}/tree/{name}?token={token}")
+            notebook = Notebook(page)
+            notebook.wait_for_kernel()
+            if cells:
+                notebook.run_all()
+            return notebook
+
+        yield open_notebook
         page.screenshot(path=tmp_path / "last.png")
+        page.evaluate("async () => await window.jupyterapp?.serviceManager.kernels.shutdownAll()")
         browser.close()
+
+
+@pytest.fixture
+def lab_page(open_notebook):
+    return open_notebook(name="00_explorer.ipynb").page
+
+
+def write_notebook(path, cells):
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, path)
+    return path.name
 
 
 def decline_news(settings):
@@ -93,7 +120,7 @@ def announced_url(server, runtime):
             if (text := file.read_text()).rstrip().endswith("}"):
                 about = json.loads(text)
                 assert about["token"]
-                return f"{about['url']}?token={about['token']}"
+                return about["url"], about["token"]
         time.sleep(0.1)
     pytest.fail("JupyterLab did not start; its output is below")
 
