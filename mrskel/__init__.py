@@ -1,7 +1,7 @@
 """Algorithmic skeletons and shared-memory MapReduce."""
 
 from mrskel import datasets, generate, shipped
-from mrskel.inputs import Shared, Text, lines, read_image, read_text, words
+from mrskel.inputs import Shared, Text, lines, read_image, read_points, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
 from mrskel.measure import Sweep, sweep
 from mrskel.memory import HeapFullError
@@ -61,6 +61,7 @@ __all__ = [
     "nearest",
     "prefetch",
     "read_image",
+    "read_points",
     "read_text",
     "single_threaded_blas",
     "sweep",
