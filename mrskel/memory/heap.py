@@ -7,6 +7,7 @@
 Only the young space has a limit of its own. The others share what it leaves.
 """
 
+import atexit
 import math
 import threading
 import weakref
@@ -146,6 +147,7 @@ class Heap:
 
 
 _watched: dict[int, tuple[weakref.ref[Array], Callable[[], None], Any]] = {}
+atexit.register(_watched.clear)  # a block may outlive the modules that `_free` needs
 
 
 def _aligned(

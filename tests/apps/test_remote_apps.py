@@ -14,14 +14,15 @@ def test_matmul(remote, grain):
     assert np.array_equal(ms.apps.matmul(grain).run((a, b), backend=remote, chunks=3), a @ b)
 
 
-def test_kmeans(remote):
+def test_kmeans(client):
     program = ms.apps.kmeans(3, max_iter=2)
-    found, on_threads = program.run(POINTS, backend=remote), program.run(POINTS)
+    found, on_threads = program.run(POINTS, backend=client), program.run(POINTS)
     assert np.array_equal(found.labels, on_threads.labels)
     assert np.array_equal(found.centers, on_threads.centers)
 
 
-def test_pca_and_regression(remote):
+def test_pca_and_regression():
+    remote = "processes"
     assert np.allclose(ms.apps.pca().run(POINTS, backend=remote).covariance, np.cov(POINTS.T))
     fit = ms.apps.linear_regression().run(POINTS[:, :2], backend=remote)
     assert np.allclose([fit.slope, fit.intercept], np.polyfit(POINTS[:, 0], POINTS[:, 1], 1))

@@ -22,7 +22,7 @@ from tests.benchmarks.contest import Contender, compare
 from tests.benchmarks.word_counters import word_count
 
 COPIES = (1, 4)  # of the dictionary, a file each
-BLOCK_MEGABYTES = (2.5, 5, 10, 20)
+BLOCK_MEGABYTES = (5, 10, 20, 40)
 ROUNDS = 5
 
 # The peers are spared NFC and curly apostrophes, and `re` is spared Unicode: the text has none.
