@@ -15,7 +15,7 @@ lab: .venv/installed
 	"$(BIN)/mrskel" lab $(ARGS)
 
 test: .venv/installed-test
-	"$(BIN)/pytest" $(ARGS)
+	"$(BIN)/pytest" --numprocesses=logical --maxprocesses=4 --dist=worksteal $(ARGS)
 
 # mypy and import-linter see mrskel.widgets only where it is installed: inside the package.
 lint: .venv/installed-lint

@@ -203,7 +203,7 @@ class _Reading:
             numbers[texts.index] = [np.inf if value is None else value for value in values]
         for place in np.flatnonzero(np.isinf(numbers))[:1]:
             line, row = next(islice(self.table.rows(), place, None))
-            remedy = ", pass header=True" * (place == 0 and not self.headings)
+            remedy = ", pass header=True" * bool(place == 0 and not self.headings)
             raise ValueError(
                 f"on line {line}, {self._called(column)} has {reprlib.repr(row[column])}, which "
                 f"is not a number. Correct it{remedy}, or choose other columns with columns=."

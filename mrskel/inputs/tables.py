@@ -18,6 +18,7 @@ from mrskel.inputs.cells import is_meant_as_number, is_missing, is_number
 SEPARATORS = ("\t", ";", "|", ",", " ")
 
 _SAMPLE_ROWS = 100
+_COMMENT = re.compile(r"^[ \t]*#[ \t#].*", re.MULTILINE)
 _HASHED_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
@@ -55,7 +56,7 @@ def find_table(text: str, separator: str | None, header: bool | None) -> Table |
     *above, body = text.split("\n", first_line - 1)
     if "#" in body:
         body = _HASHED_LINE.sub(lambda line: _unless_comment(line[0], separator, numeric), body)
-    uncommented = _HASHED_LINE.sub(_as_heading, "\n".join(above))
+    uncommented = _COMMENT.sub(_as_heading, "\n".join(above))
     earlier = [row for row in _rows(uncommented, separator) if any(row.cells)]
     headings = [row for row in earlier if _names_columns(row.cells, width)]
     return Table(separator, width, headings, earlier, first_line, body)
@@ -71,17 +72,13 @@ def _rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
 
 
 def _sample(text: str, separator: str) -> list[Row]:
-    """The first rows that are neither blank nor comments, unless all look like comments."""
-    head = "\n".join(text[: 2**20].split("\n")[: -1 if len(text) > 2**20 else None])
-    for lines in _HASHED_LINE.sub("", head), head:
-        filled = (row for row in _rows(lines, separator) if any(row.cells))
-        try:
-            sample = list(islice(filled, _SAMPLE_ROWS))
-        except csv.Error:  # under a wrong separator, a quote may open a cell that never ends
-            return []
-        if any(is_number(cell) for row in sample for cell in row.cells):
-            return sample
-    return []
+    """The first rows that are neither blank nor plainly comments."""
+    head = text if len(text) <= 2**20 else text[: text.rfind("\n", 0, 2**20)]
+    filled = (row for row in _rows(_COMMENT.sub("", head), separator) if any(row.cells))
+    try:
+        return list(islice(filled, _SAMPLE_ROWS))
+    except csv.Error:  # under a wrong separator, a quote may open a cell that never ends
+        return []
 
 
 def _usual_width(sample: list[Row]) -> int:
@@ -118,7 +115,10 @@ def _start(sample: list[Row], numeric: list[int], header: bool | None) -> int:
     start = is_complete.index(True) if any(is_complete) else len(sample)
     while start and _may_be_data(sample[start - 1], numeric):
         start -= 1
-    has_heading = start > 0 and all(picked[start - 1])
+    above = next((place for place in reversed(range(start)) if any(picked[place])), None)
+    has_heading = above is not None and all(picked[above])
+    if above is not None and has_heading:  # what looked like titles under it are empty rows
+        start = above + 1
     if header is None:
         header = start + 1 < len(sample) and _is_numbering(picked[start], picked[start + 1 :])
     return start + (header and not has_heading)
@@ -160,4 +160,4 @@ def _unless_comment(line: str, separator: str, numeric: list[int]) -> str:
     """A row of data may start with a hash too, as "#N/A" and "#ff0000" do."""
     cells = _picked(next(_rows(line, separator)), numeric)
     is_data = all(is_number(cell) or is_missing(cell) for cell in cells) and any(cells)
-    return line if is_data and not line.lstrip().startswith("# ") else ""
+    return line if is_data and not _COMMENT.match(line) else ""

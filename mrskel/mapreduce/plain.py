@@ -60,6 +60,8 @@ class PlainMuscles:
         self.run.count("pairs", sum(map(len, groups.values())))
         return {key: self.reduction.shortened(values) for key, values in groups.items()}
 
+    map.runs_python = True  # type: ignore[attr-defined]  # so that a trace can blame the GIL
+
     def _emitter(self, groups: Groups) -> Callable[[Any, Any], None]:
         def emit(key: Any, value: Any) -> None:
             values = groups.get(key)

@@ -114,8 +114,21 @@ def test_muscles_may_write_to_different_places_of_one_array(remote, size):
 @SIZES
 def test_a_captured_array_is_written_through(remote, size):
     out = np.zeros(size)
-    ms.Map(range, lambda i: out.put(i, i), len).run(10, backend=remote)
-    assert out.sum() == 45
+    program = ms.Map(range, lambda i: out.put(i, i), len)
+    if remote != "processes" and size > 12:
+        with pytest.raises(ValueError, match="read-only"):
+            program.run(10, backend=remote)
+    else:
+        program.run(10, backend=remote)
+        assert out.sum() == 45
+
+
+def test_a_muscle_with_a_large_global_is_not_compiled_for_each_call(remote):
+    table = np.arange(200_000) + 1
+    look_up = ms.jit(lambda i: table[i])
+    program = ms.For(8, lambda seen: [*seen, (look_up(0), os.getpid(), id(look_up.freeze()))])
+    seen = program.run([], backend=remote)
+    assert len(set(seen)) == len({pid for _, pid, _ in seen})
 
 
 @settings(max_examples=15)

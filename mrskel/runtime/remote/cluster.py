@@ -1,7 +1,9 @@
 """`backend=client`: each errand is a Dask task. Placing, moving and retrying them is Dask's job."""
 
+import hashlib
 import threading
 import uuid
+from collections import OrderedDict
 from typing import Any
 
 import dask
@@ -9,11 +11,13 @@ from distributed import Client, Future
 
 from mrskel.runtime.remote.backend import POLL_SECONDS, RemoteBackend
 from mrskel.runtime.remote.errands import Errand, Report, serve
+from mrskel.runtime.remote.mirrors import LARGE_BYTES
 from mrskel.runtime.run import Cancelled, Run
 
 # Dask advises scattering large inputs. But it can recompute only from those sent with the task.
 _NO_ADVICE = {"distributed.admin.large-graph-warning-threshold": "1PB"}
 _configuring = threading.Lock()
+_MOST_BYTES_KEPT = 2**29
 
 
 class Cluster(RemoteBackend):
@@ -21,6 +25,7 @@ class Cluster(RemoteBackend):
 
     def __init__(self, client: Client) -> None:
         self.client = client
+        self._sent: OrderedDict[bytes, tuple[Future, int]] = OrderedDict()  # by digest, with size
 
     def carry(
         self, errand: Errand, tokens: list[Any], keep: int | None, run: Run
@@ -28,14 +33,31 @@ class Cluster(RemoteBackend):
         inputs = [
             each if isinstance(each, Future) else self.client.compute(each) for each in tokens
         ]
+        blocks = list(map(self._once, errand.parcel.blocks))
+        sealed = _Sealed(errand._replace(parcel=errand.parcel._replace(blocks=[])))
         with _configuring, dask.config.set(_NO_ADVICE):
-            served = self._submit(_Sealed(errand), *inputs)
+            served = self._submit(sealed, blocks, inputs)
         if keep is None:
             return _result(served, run)[0], []
         parts = [self._submit(_part, served, number) for number in range(keep)]
         report = self._submit(_report, served)
         del served  # so that the worker can drop it once the parts are taken out
         return _result(report, run), parts
+
+    def close(self) -> None:
+        self._sent.clear()
+
+    def _once(self, block: Any) -> Any:
+        """A large block stays on the cluster, since the next round of a loop may need it too."""
+        if len(block) < LARGE_BYTES:
+            return block
+        digest = hashlib.sha256(block).digest()
+        with _configuring, dask.config.set(_NO_ADVICE):
+            entry = self._sent.pop(digest, None) or (self._submit(bytes, block), len(block))
+            while sum(size for _, size in self._sent.values()) > _MOST_BYTES_KEPT:
+                self._sent.popitem(last=False)
+            self._sent[digest] = entry
+        return entry[0]
 
     def _submit(self, function: Any, *arguments: Any) -> Future:
         name = getattr(function, "__name__", "muscles").strip("_")
@@ -48,8 +70,9 @@ class _Sealed:
     def __init__(self, errand: Errand) -> None:
         self.errand = errand
 
-    def __call__(self, *fetched: Any) -> tuple[Report, list[Any]]:
-        return serve(self.errand, fetched)
+    def __call__(self, blocks: list[Any], fetched: list[Any]) -> tuple[Report, list[Any]]:
+        parcel = self.errand.parcel._replace(blocks=blocks)
+        return serve(self.errand._replace(parcel=parcel), fetched)
 
 
 def _report(served: tuple[Report, list[Any]]) -> Report:

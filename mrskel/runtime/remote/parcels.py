@@ -45,6 +45,10 @@ class Lender:
         self._share(arrays[:captured], is_captured=True)
         self._share(arrays[captured:], is_captured=False)
         views, memory = self._blocks.describe(arrays), self._blocks.memory
+        for place, view in enumerate(views[:captured]):
+            # Read-only, it need not be copied, and so what was compiled for it can serve again.
+            if view.block not in self._files and arrays[place].nbytes >= LARGE_BYTES:
+                views[place] = view._replace(writeable=False)
         blocks = [self._files.get(number) or each.tobytes() for number, each in enumerate(memory)]
         return Parcel(views, blocks)
 
@@ -79,14 +83,15 @@ class Borrower:
     def __init__(self, parcel: Parcel) -> None:
         self._parcel = parcel
         self._blocks = Blocks()
-        for block in parcel.blocks:
-            self._blocks.add_whole(_copied(block) if isinstance(block, bytes) else mapped(block))
+        self._writeable = {view.block for view in parcel.views if view.writeable}
+        for number, block in enumerate(parcel.blocks):
+            self._blocks.add_whole(_opened(block, number in self._writeable))
         self.arrays = list(map(self._blocks.rebuild, parcel.views))
 
     def changes(self) -> list[Change]:
         """What muscles have done to the blocks that came in the message."""
         found = []
-        for number in {view.block for view in self._parcel.views if view.writeable}:
+        for number in self._writeable:
             before, after = self._parcel.blocks[number], self._blocks.memory[number]
             if (
                 isinstance(before, bytes)
@@ -99,6 +104,12 @@ class Borrower:
         views = self._blocks.describe(arrays)
         fresh = self._blocks.memory[len(self._parcel.blocks) :]
         return Parcel(views, [_exported(block, folder) for block in fresh])
+
+
+def _opened(block: bytes | Path, is_writeable: bool) -> Bytes:
+    if isinstance(block, Path):
+        return mapped(block)
+    return _copied(block) if is_writeable else np.frombuffer(block, np.uint8)
 
 
 def _copied(data: bytes) -> Bytes:

@@ -24,6 +24,7 @@ GRACE_SECONDS = 0.3  # for a muscle of a stopped run to end by itself, which spa
 _ONE_THREAD = dict.fromkeys(
     ("MKL_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+_MAY_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}  # it would take a large job for a leak
 
 
 class _Worker:
@@ -35,7 +36,7 @@ class _Worker:
             timeout=IDLE_SECONDS,
             initializer=signal.signal,
             initargs=(signal.SIGINT, signal.SIG_IGN),
-            env=_ONE_THREAD,
+            env=_ONE_THREAD | _MAY_GROW,
         )
 
     def kill(self) -> None:
