@@ -79,7 +79,7 @@ def _spelt_out(configuration: Configuration) -> Configuration:
     """Check the options. Give the heap in bytes, and the workers even if left to the default."""
     options = Options(**configuration)
     heap = {"heap": options.heap} if options.heap else {}
-    return {**configuration, **heap, "workers": configuration.get("workers") or options.workers}
+    return {**configuration, **heap, "workers": options.workers}
 
 
 def _with_heaps(rows: list[Configuration]) -> list[Configuration]:
@@ -139,6 +139,8 @@ def describe(configuration: Configuration) -> str:
 
 def option_text(value: Any) -> str:
     """An option's value as text. A store given as a class goes by its name."""
+    if hasattr(value, "scheduler_info"):  # A Client's own text changes as its workers work.
+        return f"Dask ({getattr(value.scheduler, 'address', 'closed')})"
     if isinstance(value, float):
         return f"{value:.3g}"
     return value.__name__ if isinstance(value, type) else str(value)

@@ -2,7 +2,9 @@
 
 import html
 import statistics
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from mrskel.measure.memory_use import MemoryUse
@@ -13,7 +15,9 @@ from mrskel.measure.plan import (
     on_one_worker,
     option_text,
     size_text,
+    without,
 )
+from mrskel.measure.spreadsheet import to_csv
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,7 +43,10 @@ _COLLECTING_COLUMNS = {
 
 @dataclass(frozen=True)
 class Point:
-    """One configuration, run several times. `memory` is of the run with the median time.
+    """One configuration, run several times. All after `peak_bytes` is of the median run.
+
+    `phases` divides its wall time among its phases or muscles. `forecast` has pairs of workers
+    and predicted seconds, if its trace was replayed.
 
     >>> Point({"workers": 1}, times=(0.5, 0.4, 0.9), peak_bytes=0).seconds
     0.5
@@ -49,6 +56,9 @@ class Point:
     times: tuple[float, ...]
     peak_bytes: int
     memory: MemoryUse = field(default=MemoryUse(), repr=False)
+    phases: dict[str, float] = field(default_factory=dict, repr=False)
+    summary: str = field(default="", repr=False)
+    forecast: tuple[tuple[int, float], ...] = field(default=(), repr=False)
 
     @property
     def seconds(self) -> float:
@@ -71,6 +81,8 @@ class Point:
 class Sweep:
     """The points of a plan that have been measured, on a machine with `cores` cores.
 
+    `answer` is the result of the first run, with which every other run agreed.
+
     >>> one, two = Point({"workers": 1}, (3.0,), 0), Point({"workers": 2}, (2.0,), 0)
     >>> Sweep(SweepPlan.of([two.options]), (one, two), cores=2).table[["workers", "speedup"]]
        workers  speedup
@@ -80,6 +92,7 @@ class Sweep:
     plan: SweepPlan
     points: tuple[Point, ...]
     cores: int
+    answer: Any = field(default=None, compare=False)
 
     @property
     def rows(self) -> list[Point]:
@@ -98,6 +111,28 @@ class Sweep:
             return self.baseline
         return next(point for point in self.points if point.options == on_one_worker(row.options))
 
+    def speedup(self, row: Point, measure: Measure = "speedup") -> float:
+        """A point's `speedup` or `self_speedup`."""
+        return self.reference(row, measure).seconds / row.seconds
+
+    def series(self, row: Point) -> list[Point]:
+        """The points that differ from `row` in their workers at most, fewest workers first."""
+        setting = without(row.options, "workers")
+        points = [each for each in self.points if without(each.options, "workers") == setting]
+        return sorted(points, key=lambda each: each.options["workers"])
+
+    def predicted(self, row: Point, measure: Measure = "speedup") -> list[tuple[int, float, float]]:
+        """Numbers of cores, each with the least and the most speedup predicted for `row`'s setting.
+
+        They differ by which point's trace is replayed: more workers have seen more contention.
+        """
+        reference = self.reference(row, measure).seconds
+        speedups: dict[int, list[float]] = {}
+        for point in self.series(row):
+            for workers, seconds in point.forecast:
+                speedups.setdefault(workers, []).append(reference / seconds)
+        return [(workers, min(each), max(each)) for workers, each in speedups.items()]
+
     @property
     def table(self) -> "pd.DataFrame":
         """A row for each configuration: its options, its times, its memory and its speedups."""
@@ -106,24 +141,42 @@ class Sweep:
         columns = [*self.plan.option_names, *_MEASURED_COLUMNS, *_COLLECTING_COLUMNS]
         return pd.DataFrame([self._record(row) for row in self.rows], columns=columns)
 
-    def plot(self, measure: Measure = "speedup", against: str | None = None) -> "Figure":
-        """Draw `"speedup"` or `"self_speedup"` against `"workers"` or `"heap"`.
+    def to_csv(self, path: str | Path | None = None) -> str | None:
+        """Write `table` to a file, or give it as text. No cell can act as a formula."""
+        return to_csv(self.table, path)
 
-        The default is against the heap if the sweep has several sizes of it.
+    def plot(
+        self,
+        measure: Measure = "speedup",
+        against: str | None = None,
+        *,
+        predict: bool = True,
+        pinned: "Iterable[Sweep] | Mapping[str, Sweep]" = (),
+    ) -> "Figure":
+        """Draw `"speedup"` or `"self_speedup"` against `"workers"`, `"buckets"` or `"heap"`.
+
+        Against workers, `predict` adds a panel out to 64 cores. `pinned` sweeps, in a list or
+        by name, are drawn fainter.
         """
         from mrskel.plots import plot_sweep
 
-        return plot_sweep(self, measure, against)
+        return plot_sweep(self, measure, against, predict=predict, pinned=pinned)
+
+    def plot_phases(self) -> "Figure":
+        """Draw a bar for each row, divided into the phases or muscles of its median run."""
+        from mrskel.plots import plot_phases
+
+        return plot_phases(self)
 
     def _record(self, row: Point) -> dict[str, Any]:
         return {
-            **row.options,
+            **{name: _plain(value) for name, value in row.options.items()},
             "seconds": row.seconds,
             "seconds_min": min(row.times),
             "seconds_max": max(row.times),
             "peak_bytes": row.peak_bytes,
-            "speedup": self.reference(row, "speedup").seconds / row.seconds,
-            "self_speedup": self.reference(row, "self_speedup").seconds / row.seconds,
+            "speedup": self.speedup(row),
+            "self_speedup": self.speedup(row, "self_speedup"),
             "paused_seconds": row.memory.paused_seconds,
             "minor_collections": row.memory.count("minor"),
             "major_collections": row.memory.count("major"),
@@ -153,3 +206,8 @@ class Sweep:
             '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">'
             f"{table}<p>{html.escape(self._caption())}</p></div>"
         )
+
+
+def _plain(option: Any) -> Any:
+    """A store's class or a Client goes into a table by its name."""
+    return option if isinstance(option, str | int | float | None) else option_text(option)

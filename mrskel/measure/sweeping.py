@@ -7,9 +7,11 @@ from typing import Any
 
 from mrskel.measure.answers import first_difference
 from mrskel.measure.memory_use import MemoryUse
-from mrskel.measure.plan import Configuration, SweepPlan, combinations, describe
+from mrskel.measure.plan import Configuration, SweepPlan, combinations, describe, without
+from mrskel.measure.prediction import forecast
 from mrskel.measure.records import Point, Sweep
 from mrskel.measure.stopwatch import Stopwatch
+from mrskel.measure.summary import time_by_phase
 from mrskel.runtime import Trace, usable_cores
 from mrskel.runtime.options import checked_integer
 from mrskel.skeletons import SkeletonLike, as_skeleton
@@ -71,7 +73,9 @@ class LiveSweep:
         with self._stopwatch.turn():
             self._report(so_far, show)
             for options in self._plan.schedule:
-                so_far = replace(so_far, points=(*so_far.points, self._measure(options)))
+                points = (*so_far.points, self._measure(options))
+                _, answer = next(iter(self._first_answers.values()))
+                so_far = replace(so_far, points=points, answer=answer)
                 self._report(so_far, show)
         return so_far
 
@@ -90,17 +94,32 @@ class LiveSweep:
         runs = list(islice(self._timed_runs(options), self._repeats))
         median = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
         times = tuple(run.seconds for run in runs)
-        return Point(options, times, max(run.peak_bytes for run in runs), median)
+        return Point(
+            options,
+            times,
+            max(MemoryUse.of(run).peak_bytes for run in runs),
+            MemoryUse.of(median),
+            time_by_phase(median),
+            median.summary,
+            forecast(median) if self._is_worth_replaying(options) else (),
+        )
 
-    def _timed_runs(self, options: Configuration) -> Iterator[MemoryUse]:
-        """The time and memory of run after run, leaving out those that compiled."""
+    def _is_worth_replaying(self, options: Configuration) -> bool:
+        """One worker shows the tasks alone, and the most real cores the most contention."""
+        setting = without(options, "workers")
+        counts = [row["workers"] for row in self._plan.rows if without(row, "workers") == setting]
+        most = max((count for count in counts if count <= usable_cores()), default=1)
+        return bool(counts) and options["workers"] in (1, most)
+
+    def _timed_runs(self, options: Configuration) -> Iterator[Trace]:
+        """Run after run, without its result, leaving out those that compiled."""
         discarded = 0
         while discarded < _MOST_COMPILING_RUNS:
             trace = self._checked_run(options)
             if trace.compile_seconds:
                 discarded += 1
             else:
-                yield MemoryUse.of(trace)
+                yield replace(trace, result=None)
         raise RuntimeError(
             f"Run after run with ({describe(options)}) compiles, so none can be timed. "
             "Define each @ms.jit function once, outside the muscles."

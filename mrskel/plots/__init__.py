@@ -2,7 +2,16 @@
 
 from mrskel.plots.figures import to_svg
 from mrskel.plots.memory import plot_memory
-from mrskel.plots.style import STORE_COLOURS
+from mrskel.plots.phases import plot_phases
+from mrskel.plots.style import PHASE_COLOURS, STORE_COLOURS, phase_colour
 from mrskel.plots.sweeps import plot_sweep
 
-__all__ = ["STORE_COLOURS", "plot_memory", "plot_sweep", "to_svg"]
+__all__ = [
+    "PHASE_COLOURS",
+    "STORE_COLOURS",
+    "phase_colour",
+    "plot_memory",
+    "plot_phases",
+    "plot_sweep",
+    "to_svg",
+]

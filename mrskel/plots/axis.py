@@ -1,7 +1,8 @@
-"""What a sweep is drawn against: workers or heap size. The other is held at its largest."""
+"""What a sweep is drawn against: workers, buckets or heap size."""
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -14,22 +15,28 @@ from mrskel.measure.plan import Configuration
 from mrskel.plots.style import INK, label_x
 
 _OVERSUBSCRIBED: dict[str, Any] = {"color": INK, "alpha": 0.1, "linewidth": 0}
-_MOST_HEAP_TICKS = 7
+_MOST_TICKS = 7
 
 
 class Axis(ABC):
-    """The x axis that all panels of a plot share."""
+    """The x axis that all panels share. Off it, workers and heap are held at their largest."""
 
-    held_option: str
+    option: str
     remark = ""  # for the end of the caption
 
-    def __init__(self, sweep: Sweep) -> None:
-        self.cores, self.most_workers = sweep.cores, sweep.plan.values("workers")[-1]
-        values = sweep.plan.values(self.held_option)
-        self.held: Configuration = {self.held_option: values[-1]} if values else {}
+    def __init__(self, sweep: Sweep, pinned: Sequence[Sweep]) -> None:
+        self.cores, self.held = sweep.cores, self.held_in(sweep)
+        self.values = sorted(
+            {x for each in (sweep, *pinned) for x in each.plan.values(self.option)}
+        )
+        self.most_workers = sweep.plan.values("workers")[-1]
 
-    def shows(self, row: Configuration) -> bool:
-        return all(row[name] == value for name, value in self.held.items())
+    def held_in(self, sweep: Sweep) -> Configuration:
+        values = {name: sweep.plan.values(name) for name in ("heap", "workers")}
+        return {name: each[-1] for name, each in values.items() if each and name != self.option}
+
+    def can_place(self, row: Configuration) -> bool:
+        return row.get(self.option) is not None
 
     @abstractmethod
     def place(self, row: Configuration) -> float:
@@ -48,7 +55,11 @@ class Axis(ABC):
 
 
 class WorkersAxis(Axis):
-    held_option = "heap"
+    option = "workers"
+
+    def __init__(self, sweep: Sweep, pinned: Sequence[Sweep]) -> None:
+        super().__init__(sweep, pinned)
+        self.most_workers = self.values[-1]
 
     def place(self, row: Configuration) -> float:
         return int(row["workers"])
@@ -70,15 +81,14 @@ class WorkersAxis(Axis):
         return [(Patch(**_OVERSUBSCRIBED), "oversubscribed")] if is_shaded else []
 
 
-class HeapAxis(Axis):
-    """Logarithmic, with no limit at all one step beyond the largest size."""
+class SizeAxis(Axis):
+    """Logarithmic. An infinite size lies one step beyond the largest other."""
 
-    held_option = "workers"
-    remark = " Collecting includes storing the pairs, which every run must do."
+    title: str
 
-    def __init__(self, sweep: Sweep) -> None:
-        super().__init__(sweep)
-        sizes = sweep.plan.values("heap")
+    def __init__(self, sweep: Sweep, pinned: Sequence[Sweep]) -> None:
+        super().__init__(sweep, pinned)
+        sizes = self.values
         self.places = {size: math.log2(size) for size in sizes if size < math.inf}
         if math.inf in sizes:
             finite = list(self.places.values()) or [0.0]
@@ -88,21 +98,23 @@ class HeapAxis(Axis):
         margin = 0.08 * (last - first) or 1
         self.ends = first - margin, last + margin
 
+    @abstractmethod
+    def tick_label(self, size: float) -> str: ...
+
     def place(self, row: Configuration) -> float:
-        return self.places[row["heap"]]
+        return self.places[row[self.option]]
 
     def workers_along(self) -> list[tuple[float, int]]:
         return [(end, self.most_workers) for end in self.ends]
 
     def draw(self, axes: Axes) -> None:
         sizes = self._sizes_with_room_for_a_label()
-        labels = ["none" if size == math.inf else _megabytes(size) for size in sizes]
-        axes.set_xticks([self.places[size] for size in sizes], labels)
+        axes.set_xticks([self.places[size] for size in sizes], map(self.tick_label, sizes))
         axes.set_xlim(self.ends)
-        label_x(axes, "Heap limit (MB)")
+        label_x(axes, self.title)
 
     def _sizes_with_room_for_a_label(self) -> list[float]:
-        room = (self.ends[1] - self.ends[0]) / _MOST_HEAP_TICKS
+        room = (self.ends[1] - self.ends[0]) / _MOST_TICKS
         kept: list[float] = []
         for size in reversed(self.places):
             if not kept or self.places[kept[-1]] - self.places[size] >= room:
@@ -110,16 +122,41 @@ class HeapAxis(Axis):
         return kept[::-1]
 
 
-def _megabytes(size: float) -> str:
-    return f"{size / 10**6:.3g}" if size < 10**8 else f"{size / 10**6:.0f}"
+class HeapAxis(SizeAxis):
+    option, title = "heap", "Heap limit (MB)"
+    remark = " Collecting includes storing the pairs, which every run must do."
+
+    def tick_label(self, size: float) -> str:
+        if size == math.inf:
+            return "none"
+        return f"{size / 10**6:.3g}" if size < 10**8 else f"{size / 10**6:.0f}"
 
 
-def axis_for(sweep: Sweep, against: str | None) -> Axis:
-    """The axis that is named or, by default, the heap's if the sweep has several sizes."""
-    sizes = sweep.plan.values("heap")
-    if against not in (None, "workers", "heap"):
-        raise ValueError(f"against must be 'workers' or 'heap', not {against!r}")
-    if against == "heap" and not sizes:
-        raise ValueError('This sweep has no heap sizes. Give it some, as in heap=["4MB", "16MB"]')
-    is_heap = against == "heap" if against else len(sizes) > 1
-    return HeapAxis(sweep) if is_heap else WorkersAxis(sweep)
+class BucketsAxis(SizeAxis):
+    """A setting that leaves the buckets alone has no place here, and is drawn as a level."""
+
+    option, title = "buckets", "Buckets"
+
+    def tick_label(self, size: float) -> str:
+        for unit, letter in (2**20, "Mi"), (2**10, "Ki"):
+            if size % unit == 0 and size > 9999:
+                return f"{size // unit}{letter}"
+        return str(size)
+
+
+_AXES: dict[str, type[Axis]] = {"workers": WorkersAxis, "buckets": BucketsAxis, "heap": HeapAxis}
+_MISSING = {
+    "buckets": "This sweep has no bucket counts. Give it some, as in buckets=[16, 256, 4096]",
+    "heap": 'This sweep has no heap sizes. Give it some, as in heap=["4MB", "16MB"]',
+}
+
+
+def axis_for(sweep: Sweep, against: str | None, pinned: Sequence[Sweep] = ()) -> Axis:
+    """The axis that is named, or else the first of heap, workers and buckets that is swept."""
+    swept = (name for name in ("heap", "workers", "buckets") if len(sweep.plan.values(name)) > 1)
+    name = next(swept, "workers") if against is None else against
+    if name not in tuple(_AXES):
+        raise ValueError(f"against must be 'workers' or 'buckets' or 'heap', not {against!r}")
+    if not sweep.plan.values(name):
+        raise ValueError(_MISSING[name])
+    return _AXES[name](sweep, pinned)

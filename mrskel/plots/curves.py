@@ -1,5 +1,6 @@
 """Group a sweep's rows into curves, each with a label and a look of its own."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,43 +9,71 @@ from mrskel.measure.plan import Configuration, describe, distinct, option_text, 
 from mrskel.plots.axis import Axis
 from mrskel.plots.style import STORE_COLOURS, store_colour, variant_style
 
+_PINNED = {"alpha": 0.45, "linewidth": 1.3, "zorder": 1.5}
+
 
 @dataclass(frozen=True)
 class Curve:
-    """The rows that differ only in the option on the x axis, and their places `x` along it."""
+    """The rows of `sweep` that differ only in the option on the x axis, and their places `x`."""
 
     label: str
     style: dict[str, Any]
     points: list[Point]
     x: list[float]
+    sweep: Sweep
+    is_pinned: bool = False
 
 
-def curves_of(sweep: Sweep, axis: Axis) -> list[Curve]:
+def curves_of(sweep: Sweep, axis: Axis, pinned: Mapping[str, Sweep]) -> list[Curve]:
     """A curve for each setting of the plan, measured yet or not, so a live legend holds still."""
-    settings = distinct(map(_setting, filter(axis.shows, sweep.plan.rows)))
-    variants = distinct(filter(None, map(_variant, settings)))
-    rows = [row for row in sweep.rows if axis.shows(row.options)]
-    rows.sort(key=lambda row: axis.place(row.options))
+    sweeps = [(None, sweep), *pinned.items()]
+    groups = [(name, each, rows) for name, each in sweeps for rows in _groups(each, axis)]
+    variants: list[tuple[str | None, Configuration]] = []
     curves = []
-    for setting in settings:
-        points = [row for row in rows if _setting(row.options) == setting]
-        label, x = describe(setting) or "default options", [axis.place(p.options) for p in points]
-        curves.append(Curve(label, _style(setting, variants), points, x))
+    for name, each, rows in groups:
+        setting = _setting(rows[0], axis)
+        if (name, _variant(setting)) not in variants:
+            variants.append((name, _variant(setting)))
+        style = _style(setting, variants.index((name, _variant(setting))))
+        points = [point for point in each.rows if point.options in rows]
+        if name is None:
+            label = describe(setting) or "default options"
+        else:
+            differs = axis.held_in(each) != axis.held
+            details = describe({**setting, **(axis.held_in(each) if differs else {})})
+            label, style = ": ".join(filter(None, [name, details])), style | _PINNED
+        if axis.can_place(rows[0]):
+            points.sort(key=lambda point: axis.place(point.options))
+            x = [axis.place(point.options) for point in points]
+        else:  # One measurement, whatever the x: a line from edge to edge, without markers.
+            x = [place for place, _ in axis.workers_along()] if points else []
+            points, style = points * 2, style | {"marker": ""}
+            label = f"{label} (default {axis.option})"
+        curves.append(Curve(label, style, points, x, each, is_pinned=name is not None))
     return curves
 
 
-def _setting(row: Configuration) -> Configuration:
-    """One of these two options is on the x axis, and the other is the same for all curves."""
-    return without(without(row, "workers"), "heap")
+def _groups(sweep: Sweep, axis: Axis) -> list[list[Configuration]]:
+    held = axis.held_in(sweep).items()
+    rows = [row for row in sweep.plan.rows if all(row[name] == value for name, value in held)]
+    keys = [{**_setting(row, axis), "is_placed": axis.can_place(row)} for row in rows]
+    return [
+        [row for row, its_key in zip(rows, keys, strict=True) if its_key == key]
+        for key in distinct(keys)
+    ]
 
 
-def _style(setting: Configuration, variants: list[Configuration]) -> dict[str, Any]:
-    variant = _variant(setting)
+def _setting(row: Configuration, axis: Axis) -> Configuration:
+    """Workers and heap are on the x axis, or else the same for all curves."""
+    return without(without(without(row, "workers"), "heap"), axis.option)
+
+
+def _style(setting: Configuration, variant: int) -> dict[str, Any]:
     return {
         "color": store_colour(_store_name(setting)),
         "linewidth": 2,
         "markersize": 7,
-        **variant_style(variants.index(variant) if variant else 0),
+        **variant_style(variant),
     }
 
 

@@ -43,7 +43,7 @@ def framed_figure(
     ]
     columns = _columns_that_fit([label for _, label in legend])
     above = 0.45 + _LINE_HEIGHT * len(lines)
-    below = 0.7 + _LINE_HEIGHT * math.ceil(len(legend) / columns)
+    below = 0.7 + _LINE_HEIGHT * max(1, math.ceil(len(legend) / columns))
     height = above + panel_height + below
     figure = NotebookFigure(figsize=(_WIDTH, height), facecolor="white")
     figure.set_layout_engine("none")

@@ -24,7 +24,7 @@ from mrskel.plots.style import (
 from mrskel.runtime import Trace
 from mrskel.runtime.memory_record import thinned
 
-_LIMIT: dict[str, Any] = {"color": "#ee3355", "linestyle": "--", "linewidth": 2}
+_LIMIT: dict[str, Any] = {"color": "#ee3355", "linewidth": 2}
 _PAUSE: dict[str, Any] = {"color": INK, "linewidth": 0.4}  # The edge keeps a short pause visible.
 _KINDS = ("minor", "major", "spill")
 _COLUMNS = 600  # About one for each pixel. More would only keep the browser busy.

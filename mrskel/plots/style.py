@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -28,9 +28,29 @@ _SPARE_COLOURS = ("#aa4499", "#999933", "#8877dd", "#44aa99")
 # From the bottom of a stack to its top. Paul Tol's colours, so that no space looks like a store.
 SPACE_COLOURS = {"old": "#7766cc", "young": "#44aa99", "working": "#ddcc77"}
 
-# Seven markers and four dashes share no factor, so 28 variants pass before a pair repeats.
+# Paul Tol's colours again. Neighbours in a run differ in lightness as well as in hue.
+PHASE_COLOURS = {
+    "map": "#4477aa",
+    "store": "#ccbb44",
+    "flush": "#aa3377",
+    "bypass": "#997700",
+    "join": "#ee6677",
+    "partition": "#66ccee",
+    "reduce": "#228833",
+    "collecting": "#994455",
+    "compiling": "#777777",
+    "between tasks": "#bbbbbb",
+}
+_MUSCLE_COLOURS = (
+    *("#77aadd", "#ee8866", "#44bb99", "#eedd88", "#aa4499"),
+    *("#99ddff", "#aaaa00", "#ffaabb", "#6655bb", "#117733", "#cc3311"),
+)
+
+IDEAL: dict[str, Any] = {"color": INK, "alpha": 0.6, "linestyle": ":"}
+
+# Dashes are kept for predictions. Each marker comes filled, and then half filled in two ways.
 _MARKERS = ("o", "s", "^", "D", "v", "P", "X")
-_DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)))
+_FILLS = ("full", "left", "top")
 
 
 def store_colour(name: str) -> str:
@@ -39,20 +59,45 @@ def store_colour(name: str) -> str:
     >>> store_colour("hash")
     '#0072b2'
     """
-    spare = _SPARE_COLOURS[zlib.crc32(name.encode()) % len(_SPARE_COLOURS)]
+    spare = _SPARE_COLOURS[_number(name) % len(_SPARE_COLOURS)]
     return STORE_COLOURS.get(name, spare)
 
 
+def phase_colour(name: str) -> str:
+    """The colour of a phase in every plot. Any other name, such as a muscle's, gets one too.
+
+    >>> phase_colour("map")
+    '#4477aa'
+    """
+    return PHASE_COLOURS.get(name) or _MUSCLE_COLOURS[_number(name) % len(_MUSCLE_COLOURS)]
+
+
+def phase_colours(names: Iterable[str]) -> dict[str, str]:
+    """`phase_colour` for the names of one plot, but muscles share no colour while any is free.
+
+    >>> len(set(phase_colours("abcdefgh").values()))
+    8
+    """
+    colours: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        choices = (phase_colour(name), *_MUSCLE_COLOURS)
+        free = (colour for colour in choices if colour not in colours.values())
+        colours[name] = next(free, choices[0])
+    return colours
+
+
+def _number(name: str) -> int:
+    return zlib.crc32(name.encode(errors="replace"))
+
+
 def variant_style(number: int) -> dict[str, Any]:
-    """The marker and dash that tell apart curves of one colour, such as bucket sizes.
+    """The marker that tells apart curves of one colour, such as bucket sizes.
 
     >>> variant_style(1)
-    {'marker': 's', 'linestyle': '--'}
+    {'marker': 's', 'fillstyle': 'full'}
     """
-    return {
-        "marker": _MARKERS[number % len(_MARKERS)],
-        "linestyle": _DASHES[number % len(_DASHES)],
-    }
+    fill, marker = divmod(number, len(_MARKERS))
+    return {"marker": _MARKERS[marker], "fillstyle": _FILLS[fill % len(_FILLS)]}
 
 
 def style_axes(axes: Axes, title: str) -> None:

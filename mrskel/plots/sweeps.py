@@ -1,7 +1,7 @@
-"""A sweep as panels side by side: speedup, and what explains it, against workers or heap size."""
+"""A sweep as panels side by side: speedup, and what explains it, against one option."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, get_args
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import get_args
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -17,38 +17,68 @@ from matplotlib.ticker import (
 
 from mrskel.measure import Measure, Sweep
 from mrskel.measure.plan import describe
-from mrskel.plots.axis import Axis, HeapAxis, axis_for
+from mrskel.plots.axis import Axis, HeapAxis, WorkersAxis, axis_for
 from mrskel.plots.curves import Curve, curves_of
 from mrskel.plots.figures import framed_figure
-from mrskel.plots.style import INK, scale_from_zero, scale_to, seconds_text, style_axes
-
-_IDEAL: dict[str, Any] = {"color": INK, "alpha": 0.6, "linestyle": ":"}
+from mrskel.plots.forecast import CAVEAT, band_key, draw_forecast
+from mrskel.plots.style import IDEAL, INK, scale_from_zero, scale_to, seconds_text, style_axes
 
 Panel = Callable[[Axes, list[Curve]], None]
 
 
-def plot_sweep(sweep: Sweep, measure: Measure = "speedup", against: str | None = None) -> Figure:
+def plot_sweep(
+    sweep: Sweep,
+    measure: Measure = "speedup",
+    against: str | None = None,
+    *,
+    predict: bool = True,
+    pinned: Iterable[Sweep] | Mapping[str, Sweep] = (),
+) -> Figure:
     """Draw what a sweep has measured so far. `Sweep.plot` is the short way to call this.
 
     >>> import mrskel as ms
     >>> figure = plot_sweep(ms.sweep(ms.Seq(sorted), range(1000)), "self_speedup")
     >>> [axes.get_title("left") for axes in figure.axes]
-    ['Self-speedup', 'Time']
+    ['Self-speedup', 'Time', 'Predicted speedup']
     """
     if measure not in get_args(Measure):
         raise ValueError(f"measure must be 'speedup' or 'self_speedup', not {measure!r}")
-    axis = axis_for(sweep, against)
-    curves, panels = curves_of(sweep, axis), _panels_beside_speedup(sweep, axis)
-    figure = framed_figure(_caption(sweep, measure, axis), _legend_entries(curves, axis))
-    speedup, *others = figure.subplots(1, 1 + len(panels))
+    named = _named(pinned)
+    axis = axis_for(sweep, against, list(named.values()))
+    curves, panels = curves_of(sweep, axis, named), _panels_beside_speedup(sweep, axis)
+    predict = predict and isinstance(axis, WorkersAxis) and _has_forecasts(sweep)
+    caption = _caption(sweep, measure, axis, named) + f"\n{CAVEAT}" * predict
+    figure = framed_figure(caption, _legend_entries(curves, axis) + [band_key()] * predict)
+    widths = [1.0] * (1 + len(panels)) + [1.35] * predict
+    speedup, *others = figure.subplots(1, len(widths), width_ratios=widths)
+    figure.subplots_adjust(wspace=0.12 * len(widths))
     _draw_ideal(speedup, sweep, axis, measure)
-    _draw_speedup(speedup, sweep, curves, measure)
+    _draw_speedup(speedup, curves, measure)
     _scale_speedup(speedup, axis)
-    for draw, axes in zip(panels, others, strict=True):
+    for draw, axes in zip(panels, others, strict=False):
         draw(axes, curves)
-    for axes in figure.axes:
+    for axes in figure.axes[: 1 + len(panels)]:
         axis.draw(axes)
+    if predict:
+        draw_forecast(others[-1], sweep, [each for each in curves if not each.is_pinned], measure)
     return figure
+
+
+def _named(pinned: Iterable[Sweep] | Mapping[str, Sweep]) -> dict[str, Sweep]:
+    if isinstance(pinned, Mapping):
+        named = {str(name): each for name, each in pinned.items()}
+    else:
+        sweeps = [pinned] if isinstance(pinned, Sweep) else pinned
+        named = {f"pinned {number}": each for number, each in enumerate(sweeps, 1)}
+    for each in named.values():
+        if not isinstance(each, Sweep):
+            raise TypeError(f"pinned must hold sweeps, not a {type(each).__name__}")
+    return named
+
+
+def _has_forecasts(sweep: Sweep) -> bool:
+    """Before its first row, a live plot keeps room for them."""
+    return not sweep.rows or any(point.forecast for point in sweep.points)
 
 
 def _panels_beside_speedup(sweep: Sweep, axis: Axis) -> list[Panel]:
@@ -59,14 +89,15 @@ def _panels_beside_speedup(sweep: Sweep, axis: Axis) -> list[Panel]:
     return [_draw_time, _draw_memory] if has_store else [_draw_time]
 
 
-def _draw_speedup(axes: Axes, sweep: Sweep, curves: list[Curve], measure: Measure) -> None:
+def _draw_speedup(axes: Axes, curves: list[Curve], measure: Measure) -> None:
     style_axes(axes, "Speedup" if measure == "speedup" else "Self-speedup")
     for number, curve in enumerate(curves):
         spreads = [
-            [sweep.reference(point, measure).seconds / seconds for seconds in point.spread[::-1]]
+            [curve.sweep.reference(point, measure).seconds / each for each in point.spread[::-1]]
             for point in curve.points
         ]
-        _draw_with_spread(axes, curve, spreads).set_gid(f"speedup-curve-{number}")
+        kind = "pinned" if curve.is_pinned else "speedup"
+        _draw_with_spread(axes, curve, spreads).set_gid(f"{kind}-curve-{number}")
 
 
 def _scale_speedup(axes: Axes, axis: Axis) -> None:
@@ -88,7 +119,7 @@ def _draw_ideal(axes: Axes, sweep: Sweep, axis: Axis, measure: Measure) -> None:
     baseline_workers = sweep.plan.baselines[0]["workers"] if measure == "speedup" else 1
     places, workers = zip(*axis.workers_along(), strict=True)
     ideal = [min(count, sweep.cores) / min(baseline_workers, sweep.cores) for count in workers]
-    axes.plot(places, ideal, **_IDEAL, gid="ideal", zorder=1)
+    axes.plot(places, ideal, **IDEAL, gid="ideal", zorder=1)
 
 
 def _draw_time(axes: Axes, curves: list[Curve]) -> None:
@@ -125,13 +156,16 @@ def _draw_spills(axes: Axes, curves: list[Curve]) -> None:
 def _draw_with_spread(axes: Axes, curve: Curve, spreads: Sequence[Sequence[float]]) -> Line2D:
     """Join the middle of each (low, middle, high), with a whisker from low to high."""
     low, middle, high = ([spread[part] for spread in spreads] for part in range(3))
-    axes.vlines(curve.x, low, high, color=curve.style["color"], alpha=0.55, linewidth=2)
+    if not curve.is_pinned:
+        axes.vlines(curve.x, low, high, color=curve.style["color"], alpha=0.55, linewidth=2)
     return axes.plot(curve.x, middle, **curve.style)[0]
 
 
-def _caption(sweep: Sweep, measure: Measure, axis: Axis) -> str:
-    held = f"\nEvery point: {describe(axis.held)}." if axis.held else ""
-    return f"Baseline: {_baseline_text(sweep, measure)}.{held}{axis.remark}"
+def _caption(sweep: Sweep, measure: Measure, axis: Axis, pinned: Mapping[str, Sweep]) -> str:
+    crowded = ", oversubscribed" * (axis.held.get("workers", 0) > sweep.cores)
+    held = f"\nEvery point: {describe(axis.held)}{crowded}." if axis.held else ""
+    own = " A pinned sweep keeps its own." * bool(pinned and measure == "speedup")
+    return f"Baseline: {_baseline_text(sweep, measure)}.{own}{held}{axis.remark}"
 
 
 def _baseline_text(sweep: Sweep, measure: Measure) -> str:
@@ -147,7 +181,7 @@ def _legend_entries(curves: list[Curve], axis: Axis) -> list[tuple[Artist, str]]
     whisker = Line2D([], [], color=INK, alpha=0.55, linestyle="", marker="|", ms=11, mew=2)
     return [
         *((Line2D([], [], **curve.style), curve.label) for curve in curves),
-        (Line2D([], [], **_IDEAL), "ideal speedup"),
+        (Line2D([], [], **IDEAL), "ideal speedup"),
         (whisker, "fastest to slowest run"),
         *axis.legend_entries(),
     ]

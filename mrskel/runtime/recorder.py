@@ -19,6 +19,7 @@ class Recorder:
         self._lock = threading.Lock()
         self._tasks: list[Task] = []
         self._compiling: list[tuple[float, float]] = []
+        self._unclaimed: dict[int, list[tuple[float, float]]] = {}  # the same, by thread
 
     def now(self) -> float:
         """Seconds since the run began."""
@@ -26,6 +27,8 @@ class Recorder:
 
     def add(self, task: Task) -> int:
         """Record a finished task, and give its position."""
+        if self._unclaimed:
+            task = self._with_compiling(task)
         with self._lock:
             self._tasks.append(task)
             return len(self._tasks) - 1
@@ -39,6 +42,15 @@ class Recorder:
             if spent := compile_seconds() - before:
                 # Kept as intervals, so that workers who wait for one compiler count once.
                 self._compiling.append((start, start + spent))
+                self._unclaimed.setdefault(threading.get_ident(), []).append((start, start + spent))
+
+    def _with_compiling(self, task: Task) -> Task:
+        """What this thread compiled after the task's end belongs to the rest of its convoy."""
+        spells = self._unclaimed.pop(threading.get_ident(), [])
+        if later := [spell for spell in spells if spell[1] > task.end]:
+            self._unclaimed[threading.get_ident()] = later
+        inside = (min(end, task.end) - max(start, task.start) for start, end in spells)
+        return task._replace(compile_seconds=sum(max(seconds, 0.0) for seconds in inside))
 
     def trace(self, result: Any, run: Run) -> Trace:
         """The record of the run, which has just ended."""
@@ -56,4 +68,5 @@ class Recorder:
             collections=tuple(sorted(run.memory.collections, key=lambda each: each.start)),
             heap=run.memory.limit,
             advice=gil_advice(self._tasks) if is_on_threads else "",
+            compiling=tuple(self._compiling),
         )

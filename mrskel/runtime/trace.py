@@ -1,7 +1,7 @@
 """The record of a run: its tasks, who ran them when, and what they waited for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,6 +16,7 @@ class Task(NamedTuple):
 
     `after` holds the positions, in `Trace.tasks`, of the tasks that this one waited for.
     `cpu_seconds` is its thread's time on a core, noted for plain muscles that have siblings.
+    `compile_seconds` is the part of it that went to compiling.
 
     >>> Task("merge", phase=None, worker=0, start=1.0, end=1.5, after=(1, 2)).seconds
     0.5
@@ -28,6 +29,7 @@ class Task(NamedTuple):
     end: float
     after: tuple[int, ...]
     cpu_seconds: float | None = None
+    compile_seconds: float = 0.0
 
     @property
     def seconds(self) -> float:
@@ -41,7 +43,9 @@ class Trace:
 
     `seconds` is wall time, of which `compile_seconds` had some worker compiling. `memory` and
     `collections` tell what became of the intermediate data, within the limit `heap`. `advice`
-    is empty unless the GIL kept plain muscles from running side by side.
+    is empty unless the GIL kept plain muscles from running side by side. `compiling` has the
+    start and end of each compilation. `gil_shares` tells, for plain muscles on one worker, what
+    part of their time they held the GIL. `is_predicted` marks a trace that `replay` made.
 
     >>> import mrskel as ms
     >>> trace = ms.Map(range, abs, sum).trace(2)
@@ -62,6 +66,9 @@ class Trace:
     collections: tuple[Collection, ...] = ()
     heap: float | None = None
     advice: str = ""
+    compiling: tuple[tuple[float, float], ...] = ()
+    gil_shares: dict[str, float] = field(default_factory=dict)
+    is_predicted: bool = False
 
     @cached_property
     def work(self) -> float:
@@ -85,6 +92,32 @@ class Trace:
                 intervals.setdefault(task.phase, []).append((task.start, task.end))
         return {phase: covered_seconds(times) for phase, times in intervals.items()}
 
+    @cached_property
+    def critical_path(self) -> tuple[int, ...]:
+        """The positions in `tasks` of the longest chain, first to last."""
+        from mrskel.measure.summary import critical_path
+
+        return critical_path(self)
+
+    @cached_property
+    def summary(self) -> str:
+        """One sentence on where the time went."""
+        from mrskel.measure.summary import summary
+
+        return summary(self)
+
+    def predict(self, workers: int) -> float:
+        """The seconds that these tasks would take on that many cores, without compiling."""
+        from mrskel.measure.prediction import predict
+
+        return predict(self, workers)
+
+    def replay(self, workers: int) -> "Trace":
+        """The schedule behind `predict`, as a trace."""
+        from mrskel.measure.prediction import replay
+
+        return replay(self, workers)
+
     def plot_memory(self) -> "Figure":
         """Draw the bytes in use over time, by space, with the limit and the collections."""
         from mrskel.plots import plot_memory
@@ -95,10 +128,11 @@ class Trace:
         times = {"work": self.work, "span": self.span}
         if self.compile_seconds:
             times["compiling"] = self.compile_seconds
-        details = ", ".join(f"{name} {_duration(seconds)}" for name, seconds in times.items())
+        details = ", ".join(f"{name} {duration_text(seconds)}" for name, seconds in times.items())
         size = f"{_counted(len(self.tasks), 'task')} on {_counted(self.workers, 'worker')}"
         advice = self.advice and f"\n{self.advice}"
-        return f"<Trace: {_duration(self.seconds)}, {size}, {details}>{advice}"
+        kind = "Predicted trace" if self.is_predicted else "Trace"
+        return f"<{kind}: {duration_text(self.seconds)}, {size}, {details}>{advice}"
 
 
 def covered_seconds(intervals: Iterable[tuple[float, float]]) -> float:
@@ -115,7 +149,7 @@ def covered_seconds(intervals: Iterable[tuple[float, float]]) -> float:
     return total
 
 
-def _duration(seconds: float) -> str:
+def duration_text(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.3g} ms"
 
 

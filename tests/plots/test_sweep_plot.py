@@ -127,7 +127,7 @@ def test_a_program_without_a_store_has_no_memory_panel():
 
 def test_the_legend_is_complete_before_any_point_is_measured():
     whole = made_up(store=["hash", "phoenix"])
-    empty = Sweep(whole.plan, (), whole.cores).plot()
+    empty = Sweep(whole.plan, (), whole.cores).plot(predict=False)
     assert legend_of(empty) == legend_of(whole.plot())
     assert empty._repr_png_()[0].startswith(b"\x89PNG")
 

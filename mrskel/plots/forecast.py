@@ -1,0 +1,75 @@
+"""Predicted speedup out to 64 cores, in a panel of its own so that measured points keep theirs."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Patch
+from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
+
+from mrskel.measure import Measure, Sweep
+from mrskel.measure.prediction import CORE_COUNTS
+from mrskel.plots.curves import Curve
+from mrskel.plots.style import IDEAL, INK, label_x, style_axes
+
+CAVEAT = (
+    "Dashed bands are predicted by replaying the recorded tasks. They leave out memory "
+    "bandwidth, and do not extrapolate contention that they have not seen."
+)
+
+
+def band_key() -> tuple[Artist, str]:
+    return Patch(**_band_style(INK, 0.15)), "predicted"
+
+
+def draw_forecast(axes: Axes, sweep: Sweep, curves: list[Curve], measure: Measure) -> None:
+    style_axes(axes, "Predicted speedup")
+    sharers = sweep.plan.baselines[0]["workers"] if measure == "speedup" else 1
+    axes.plot(CORE_COUNTS, np.divide(CORE_COUNTS, min(sharers, sweep.cores)), **IDEAL)
+    speedups = [1.0]
+    for curve in curves:
+        speedups += _draw_band(axes, sweep, curve, measure, alpha=0.25 / len(curves) ** 0.5)
+    scale_cores(axes, CORE_COUNTS[-1])
+    scale_speedups(axes, min(speedups), max(speedups))
+
+
+def _draw_band(
+    axes: Axes, sweep: Sweep, curve: Curve, measure: Measure, alpha: float
+) -> list[float]:
+    """Draw the band and the points measured on real cores, and give the heights of all."""
+    if not curve.points or not (band := sweep.predicted(curve.points[0], measure)):
+        return []
+    counts, low, high = zip(*band, strict=True)
+    style = _band_style(curve.style["color"], alpha)
+    axes.fill_between(counts, low, high, **style, gid="predicted-band")
+    real = [point for point in curve.points if point.options["workers"] <= sweep.cores]
+    measured = [sweep.speedup(point, measure) for point in real]
+    counts = tuple(point.options["workers"] for point in real)
+    axes.plot(counts, measured, **curve.style)[0].set_markersize(5)
+    return [*low, *high, *measured]
+
+
+def _band_style(colour: str, alpha: float) -> dict[str, Any]:
+    return {"facecolor": to_rgba(colour, alpha), "edgecolor": colour, "linestyle": "--"}
+
+
+def scale_cores(axes: Axes, most: int) -> None:
+    """A logarithmic x axis, on which one and two cores lie as far apart as 32 and 64."""
+    axes.set_xscale("log", base=2)
+    axes.set_xlim(0.85, 1.15 * most)
+    ticks = [2**power for power in range(most.bit_length())]
+    axes.set_xticks(ticks, map(str, ticks))
+    axes.xaxis.set_minor_locator(NullLocator())
+    label_x(axes, "Cores")
+
+
+def scale_speedups(axes: Axes, low: float, high: float) -> None:
+    """A logarithmic y axis, on which a slow store's measured points stay apart from zero."""
+    low, high = low / 1.25, max(high, 2) * 1.25
+    axes.set_yscale("log")
+    axes.set_ylim(low, high)
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axes.yaxis.set_minor_locator(NullLocator())
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}×"))
