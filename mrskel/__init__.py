@@ -3,7 +3,7 @@
 from mrskel import datasets, generate, shipped
 from mrskel.inputs import Shared, Text, lines, read_image, read_points, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
-from mrskel.measure import Sweep, sweep
+from mrskel.measure import Sweep, laws, sweep
 from mrskel.memory import HeapFullError
 from mrskel.native import CompileError, jit, nearest
 from mrskel.native.hints import prefetch
@@ -57,6 +57,7 @@ __all__ = [
     "datasets",
     "generate",
     "jit",
+    "laws",
     "lines",
     "nearest",
     "prefetch",

@@ -1,5 +1,6 @@
 """Measure how a program's speed and memory depend on the options of its run."""
 
+from mrskel.measure import laws
 from mrskel.measure.memory_use import MemoryUse
 from mrskel.measure.plan import SweepPlan, combinations
 from mrskel.measure.records import Measure, Point, Sweep
@@ -14,5 +15,6 @@ __all__ = [
     "Sweep",
     "SweepPlan",
     "combinations",
+    "laws",
     "sweep",
 ]

@@ -25,10 +25,28 @@ def predict(trace: Trace, workers: int) -> float:
     return forecast(trace, [workers])[0][1]
 
 
-def forecast(trace: Trace, counts: Iterable[int] = CORE_COUNTS) -> tuple[tuple[int, float], ...]:
+def counts_from(workers: int) -> list[int]:
+    """The counts worth predicting from a trace: fewer workers would not have its contention.
+
+    >>> counts_from(12)
+    [12, 16, 32, 64]
+    """
+    return [workers, *(count for count in CORE_COUNTS if count > workers)]
+
+
+def forecast(trace: Trace, counts: Iterable[int]) -> tuple[tuple[int, float], ...]:
     """Each number of workers, with its predicted seconds."""
     graph = TaskGraph(trace)
     return tuple((count, _seconds(graph, _schedule(graph, count))) for count in counts)
+
+
+def work_and_span(trace: Trace) -> tuple[float, float]:
+    """Unlike the trace's own, these leave out compiling and cut shares as for the most cores."""
+    graph, ends = TaskGraph(trace), list[float]()
+    for step in graph.steps_for(CORE_COUNTS[-1]):
+        ends.append(max([ends[earlier] for earlier in step.after], default=0.0) + step.seconds)
+    work = sum(step.seconds for step in graph.steps) + graph.pauses.seconds
+    return work, min(max(ends, default=0.0) + graph.pauses.seconds, work)
 
 
 def replay(trace: Trace, workers: int) -> Trace:
@@ -83,7 +101,7 @@ class _Pauses:
         self._passed = np.r_[0.0, np.cumsum(pauses.lengths)]
 
     def delayed(self, times: Times) -> Times:
-        return times + self._passed.take(np.searchsorted(self._places, times))
+        return np.asarray(times + self._passed[np.searchsorted(self._places, times)])
 
     def collections(self) -> tuple[Collection, ...]:
         real = self._graph.pauses.starts

@@ -1,12 +1,12 @@
 """What a sweep measured, and the speedups that follow from it."""
 
-import html
 import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from mrskel.measure import laws, tables
 from mrskel.measure.memory_use import MemoryUse
 from mrskel.measure.plan import (
     Configuration,
@@ -14,9 +14,9 @@ from mrskel.measure.plan import (
     describe,
     on_one_worker,
     option_text,
-    size_text,
     without,
 )
+from mrskel.measure.scaling import Scaling
 from mrskel.measure.spreadsheet import to_csv
 
 if TYPE_CHECKING:
@@ -25,20 +25,11 @@ if TYPE_CHECKING:
 
 Measure = Literal["speedup", "self_speedup"]
 
-_MEASURED_COLUMNS = {
-    "seconds": "{:.3g}",
-    "seconds_min": "{:.3g}",
-    "seconds_max": "{:.3g}",
-    "peak_bytes": "{:,}",
-    "speedup": "{:.3g}",
-    "self_speedup": "{:.3g}",
-}
-_COLLECTING_COLUMNS = {
-    "paused_seconds": "{:.3g}",
-    "minor_collections": "{:,}",
-    "major_collections": "{:,}",
-    "spilled_bytes": "{:,}",
-}
+_COLUMNS = (
+    *("seconds", "seconds_min", "seconds_max", "peak_bytes"),
+    *("speedup", "self_speedup", "karp_flatt", "oversubscribed"),
+    *("paused_seconds", "minor_collections", "major_collections", "spilled_bytes"),
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +50,8 @@ class Point:
     phases: dict[str, float] = field(default_factory=dict, repr=False)
     summary: str = field(default="", repr=False)
     forecast: tuple[tuple[int, float], ...] = field(default=(), repr=False)
+    work: float = field(default=0.0, repr=False)
+    span: float = field(default=0.0, repr=False)
 
     @property
     def seconds(self) -> float:
@@ -105,6 +98,11 @@ class Sweep:
         candidates = [point for point in self.points if point.options in self.plan.baselines]
         return min(candidates, key=lambda point: point.seconds, default=None)
 
+    @property
+    def fastest(self) -> Point | None:
+        """The row with the least time, or None while no row is measured."""
+        return min(self.rows, key=lambda point: point.seconds, default=None)
+
     def reference(self, row: Point, measure: Measure) -> Point:
         """The point whose time, divided by that of `row`, is its `speedup` or `self_speedup`."""
         if measure == "speedup" and self.baseline:
@@ -114,6 +112,10 @@ class Sweep:
     def speedup(self, row: Point, measure: Measure = "speedup") -> float:
         """A point's `speedup` or `self_speedup`."""
         return self.reference(row, measure).seconds / row.seconds
+
+    def karp_flatt(self, row: Point) -> float:
+        """The serial fraction that a point's `self_speedup` implies. NaN on one worker."""
+        return float(laws.karp_flatt(self.speedup(row, "self_speedup"), row.options["workers"]))
 
     def series(self, row: Point) -> list[Point]:
         """The points that differ from `row` in their workers at most, fewest workers first."""
@@ -131,14 +133,40 @@ class Sweep:
         for point in self.series(row):
             for workers, seconds in point.forecast:
                 speedups.setdefault(workers, []).append(reference / seconds)
-        return [(workers, min(each), max(each)) for workers, each in speedups.items()]
+        return [(workers, min(each), max(each)) for workers, each in sorted(speedups.items())]
+
+    def scaling(self, row: Point, *, oversubscribed: bool = False) -> Scaling:
+        """The laws of speedup for `row`'s setting. See `laws`."""
+        alone = self.reference(row, "self_speedup")
+        speedups = {
+            point.options["workers"]: alone.seconds / point.seconds
+            for point in self.series(row)
+            if oversubscribed or point.options["workers"] <= self.cores
+        }
+        return Scaling.fitted(alone.work, alone.span, speedups)
+
+    def laws(self, *, oversubscribed: bool = False) -> "pd.DataFrame":
+        """A row for each setting: work, span, and the fits of Amdahl's law and the Universal one.
+
+        Points beyond the real cores are fitted only on request, as for muscles that sleep.
+        """
+        import pandas as pd
+
+        records = [
+            _plain(without(row.options, "workers"))
+            | self.scaling(row, oversubscribed=oversubscribed).columns
+            for row in self.rows
+            if row is self.series(row)[-1]
+        ]
+        names = [*self.plan.option_names[:-1], *Scaling(0, 0, None, None).columns]
+        return pd.DataFrame(records, columns=names)
 
     @property
     def table(self) -> "pd.DataFrame":
         """A row for each configuration: its options, its times, its memory and its speedups."""
         import pandas as pd
 
-        columns = [*self.plan.option_names, *_MEASURED_COLUMNS, *_COLLECTING_COLUMNS]
+        columns = [*self.plan.option_names, *_COLUMNS]
         return pd.DataFrame([self._record(row) for row in self.rows], columns=columns)
 
     def to_csv(self, path: str | Path | None = None) -> str | None:
@@ -168,46 +196,39 @@ class Sweep:
 
         return plot_phases(self)
 
+    def plot_laws(self, row: Point | None = None, *, oversubscribed: bool = False) -> "Figure":
+        """Draw the setting of `row`, by default the fastest, among the laws of speedup."""
+        from mrskel.plots import plot_laws
+
+        return plot_laws(self, row, oversubscribed=oversubscribed)
+
     def _record(self, row: Point) -> dict[str, Any]:
         return {
-            **{name: _plain(value) for name, value in row.options.items()},
+            **_plain(row.options),
             "seconds": row.seconds,
             "seconds_min": min(row.times),
             "seconds_max": max(row.times),
             "peak_bytes": row.peak_bytes,
             "speedup": self.speedup(row),
             "self_speedup": self.speedup(row, "self_speedup"),
+            "karp_flatt": self.karp_flatt(row),
+            "oversubscribed": row.options["workers"] > self.cores,
             "paused_seconds": row.memory.paused_seconds,
             "minor_collections": row.memory.count("minor"),
             "major_collections": row.memory.count("major"),
             "spilled_bytes": row.memory.spilled_bytes,
         }
 
-    def _readable_table(self) -> "pd.DataFrame":
-        table = self.table
-        for name in self.plan.option_names:
-            as_text = size_text if name == "heap" and self.plan.values(name) else option_text
-            table[name] = [as_text(row.options.get(name, "")) for row in self.rows]
-        for name, pattern in (_MEASURED_COLUMNS | _COLLECTING_COLUMNS).items():
-            table[name] = table[name].map(pattern.format)
-        has_collected = any(row.memory.collections for row in self.rows)
-        return table if has_collected else table.drop(columns=list(_COLLECTING_COLUMNS))
-
-    def _caption(self) -> str:
-        return f"Baseline: {describe(self.baseline.options) if self.baseline else 'not measured'}"
-
     def __repr__(self) -> str:
-        return f"{self._readable_table().to_string(index=False)}\n{self._caption()}"
+        return tables.as_text(self)
 
     def _repr_html_(self) -> str:
-        table = self._readable_table().to_html(index=False, border=0, max_rows=40)
-        # The classes keep MathJax from reading a dollar sign as the start of a formula.
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">'
-            f"{table}<p>{html.escape(self._caption())}</p></div>"
-        )
+        return tables.as_html(self)
 
 
-def _plain(option: Any) -> Any:
+def _plain(options: Configuration) -> dict[str, Any]:
     """A store's class or a Client goes into a table by its name."""
-    return option if isinstance(option, str | int | float | None) else option_text(option)
+    return {
+        name: value if isinstance(value, str | int | float | None) else option_text(value)
+        for name, value in options.items()
+    }

@@ -118,7 +118,9 @@ def _gil_holder(trace: Trace) -> str | None:
     held = dict.fromkeys(trace.gil_shares, 0.0)
     for task in trace.tasks if held else ():
         if task.name in held:
-            held[task.name] += trace.gil_shares[task.name] * (task.cpu_seconds or 0.0)
+            held[task.name] += min(
+                trace.gil_shares[task.name] * task.seconds, task.cpu_seconds or 0
+            )
     return max(held, key=held.__getitem__) if sum(held.values()) > trace.seconds / 2 else None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from mrskel.measure.answers import first_difference
 from mrskel.measure.memory_use import MemoryUse
 from mrskel.measure.plan import Configuration, SweepPlan, combinations, describe, without
-from mrskel.measure.prediction import forecast
+from mrskel.measure.prediction import counts_from, forecast, work_and_span
 from mrskel.measure.records import Point, Sweep
 from mrskel.measure.stopwatch import Stopwatch
 from mrskel.measure.summary import time_by_phase
@@ -101,7 +101,10 @@ class LiveSweep:
             MemoryUse.of(median),
             time_by_phase(median),
             median.summary,
-            forecast(median) if self._is_worth_replaying(options) else (),
+            forecast(median, counts_from(median.workers))
+            if self._is_worth_replaying(options)
+            else (),
+            *work_and_span(median),
         )
 
     def _is_worth_replaying(self, options: Configuration) -> bool:

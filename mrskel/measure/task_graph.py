@@ -27,6 +27,7 @@ _CUT_BY_WORKERS = {
     ("reduce", "reduce"),
 }
 _LEAST_SHARE_SECONDS = 2e-4  # The engine makes no tiny shares either.
+_HANDOVER_SECONDS = 1e-5  # A shorter task is over before another thread can take the GIL.
 
 
 class Step(NamedTuple):
@@ -62,13 +63,15 @@ class TaskGraph:
             return self.steps
         steps: list[Step] = []
         shares: list[range] = []
+        usual = float(np.median([step.gap for step in self.steps]))  # A fork's first gap is longer.
         for position, gap, seconds, locked, after in self.steps:
             is_cut = (tasks[position].phase, tasks[position].name) in _CUT_BY_WORKERS
             count = max(1, min(finer, int(seconds / _LEAST_SHARE_SECONDS))) if is_cut else 1
             waits = [share for earlier in after for share in shares[earlier]]
             shares.append(range(len(steps), len(steps) + count))
-            locked = min(locked, gap) + max(locked - gap, 0) / count
-            steps += [Step(position, gap, seconds / count, locked, waits)] * count
+            in_gap, held = min(locked, gap), max(locked - gap, 0) / count
+            steps.append(Step(position, gap, seconds / count, in_gap + held, waits))
+            steps += [Step(position, usual, seconds / count, usual + held, waits)] * (count - 1)
         return steps
 
     def _steps(self) -> list[Step]:
@@ -103,7 +106,9 @@ class TaskGraph:
         if trace.advice:  # The rest of a plain muscle's time was spent waiting for the GIL.
             is_plain = np.array([task.cpu_seconds is not None for task in trace.tasks])
             return np.where(is_plain, cpu, seconds), cpu
-        return seconds, cpu * [trace.gil_shares.get(task.name, 0.0) for task in trace.tasks]
+        shares = [trace.gil_shares.get(task.name, 0.0) for task in trace.tasks]
+        held = np.minimum(cpu, seconds * shares)
+        return seconds, np.where(seconds < _HANDOVER_SECONDS, seconds, held)
 
 
 def pauses_of(trace: Trace) -> Intervals:

@@ -70,15 +70,28 @@ class WorkersAxis(Axis):
     def draw(self, axes: Axes) -> None:
         most, margin = self.most_workers, 0.1 + 0.03 * self.most_workers
         axes.set_xlim(1 - margin, most + margin)
-        ticks = MaxNLocator(8, integer=True, min_n_ticks=1, steps=[1, 2, 4, 8])
+        ticks = MaxNLocator(
+            _room_for_ticks(axes, most), integer=True, min_n_ticks=1, steps=[1, 2, 4, 8]
+        )
         axes.xaxis.set_major_locator(ticks)
         label_x(axes, f"Workers (on {self.cores} core{'s' * (self.cores > 1)})")
-        if most > self.cores:
-            axes.axvspan(self.cores + 0.5, most + margin, **_OVERSUBSCRIBED, gid="oversubscribed")
+        shade_oversubscribed(axes, self.cores, most, most + margin)
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
-        is_shaded = self.most_workers > self.cores
-        return [(Patch(**_OVERSUBSCRIBED), "oversubscribed")] if is_shaded else []
+        return [oversubscribed_key()] * (self.most_workers > self.cores)
+
+
+def _room_for_ticks(axes: Axes, most: int) -> int:
+    return 4 if most > 9 and axes.get_position().width < 0.2 else 8
+
+
+def shade_oversubscribed(axes: Axes, cores: int, most_workers: int, end: float) -> None:
+    if most_workers > cores:
+        axes.axvspan(cores + 0.5, end, **_OVERSUBSCRIBED, gid="oversubscribed")
+
+
+def oversubscribed_key() -> tuple[Artist, str]:
+    return Patch(**_OVERSUBSCRIBED), "oversubscribed"
 
 
 class SizeAxis(Axis):

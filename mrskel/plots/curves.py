@@ -9,7 +9,7 @@ from mrskel.measure.plan import Configuration, describe, distinct, option_text, 
 from mrskel.plots.axis import Axis
 from mrskel.plots.style import STORE_COLOURS, store_colour, variant_style
 
-_PINNED = {"alpha": 0.45, "linewidth": 1.3, "zorder": 1.5}
+_PINNED = {"alpha": 0.5, "linewidth": 1.5, "zorder": 1.5}
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,11 @@ class Curve:
     points: list[Point]
     x: list[float]
     sweep: Sweep
-    is_pinned: bool = False
+    pin: str | None = None  # the name of `sweep`, if it is a pinned one
+
+    @property
+    def is_pinned(self) -> bool:
+        return self.pin is not None
 
 
 def curves_of(sweep: Sweep, axis: Axis, pinned: Mapping[str, Sweep]) -> list[Curve]:
@@ -49,7 +53,7 @@ def curves_of(sweep: Sweep, axis: Axis, pinned: Mapping[str, Sweep]) -> list[Cur
             x = [place for place, _ in axis.workers_along()] if points else []
             points, style = points * 2, style | {"marker": ""}
             label = f"{label} (default {axis.option})"
-        curves.append(Curve(label, style, points, x, each, is_pinned=name is not None))
+        curves.append(Curve(label, style, points, x, each, name))
     return curves
 
 

@@ -20,8 +20,8 @@ CAVEAT = (
 )
 
 
-def band_key() -> tuple[Artist, str]:
-    return Patch(**_band_style(INK, 0.15)), "predicted"
+def band_key(colour: str = INK) -> tuple[Artist, str]:
+    return Patch(**_band_style(colour, 0.15)), "predicted"
 
 
 def draw_forecast(axes: Axes, sweep: Sweep, curves: list[Curve], measure: Measure) -> None:
@@ -29,26 +29,32 @@ def draw_forecast(axes: Axes, sweep: Sweep, curves: list[Curve], measure: Measur
     sharers = sweep.plan.baselines[0]["workers"] if measure == "speedup" else 1
     axes.plot(CORE_COUNTS, np.divide(CORE_COUNTS, min(sharers, sweep.cores)), **IDEAL)
     speedups = [1.0]
-    for curve in curves:
-        speedups += _draw_band(axes, sweep, curve, measure, alpha=0.25 / len(curves) ** 0.5)
+    for curve in filter(lambda curve: curve.points, curves):
+        band, alpha = sweep.predicted(curve.points[0], measure), 0.25 / len(curves) ** 0.5
+        speedups += draw_band(axes, band, curve.style["color"], alpha)
+        speedups += _draw_measured(axes, curve, measure)
     scale_cores(axes, CORE_COUNTS[-1])
     scale_speedups(axes, min(speedups), max(speedups))
 
 
-def _draw_band(
-    axes: Axes, sweep: Sweep, curve: Curve, measure: Measure, alpha: float
+def draw_band(
+    axes: Axes, band: list[tuple[int, float, float]], colour: str, alpha: float
 ) -> list[float]:
-    """Draw the band and the points measured on real cores, and give the heights of all."""
-    if not curve.points or not (band := sweep.predicted(curve.points[0], measure)):
-        return []
-    counts, low, high = zip(*band, strict=True)
-    style = _band_style(curve.style["color"], alpha)
-    axes.fill_between(counts, low, high, **style, gid="predicted-band")
-    real = [point for point in curve.points if point.options["workers"] <= sweep.cores]
-    measured = [sweep.speedup(point, measure) for point in real]
-    counts = tuple(point.options["workers"] for point in real)
-    axes.plot(counts, measured, **curve.style)[0].set_markersize(5)
-    return [*low, *high, *measured]
+    """Draw what `Sweep.predicted` gives, and give the heights that it reaches."""
+    counts, low, high = np.reshape(band, (-1, 3)).T
+    # An outline would draw the two edges of a thin band over each other, and so not look dashed.
+    axes.fill_between(counts, low, high, color=colour, alpha=alpha, lw=0, gid="predicted-band")
+    for edge in low, high:
+        axes.plot(counts, edge, color=colour, linestyle="--", linewidth=1.2, gid="predicted-edge")
+    return [*low, *high]
+
+
+def _draw_measured(axes: Axes, curve: Curve, measure: Measure) -> list[float]:
+    """Only the points on real cores, since this axis counts cores."""
+    real = [point for point in curve.points if point.options["workers"] <= curve.sweep.cores]
+    speedups = [curve.sweep.speedup(point, measure) for point in real]
+    axes.plot(curve.x[: len(real)], speedups, **curve.style)[0].set_markersize(5)
+    return speedups
 
 
 def _band_style(colour: str, alpha: float) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from mrskel.plots.axis import Axis, HeapAxis, WorkersAxis, axis_for
 from mrskel.plots.curves import Curve, curves_of
 from mrskel.plots.figures import framed_figure
 from mrskel.plots.forecast import CAVEAT, band_key, draw_forecast
+from mrskel.plots.pinned import answer_alike, named_sweeps
 from mrskel.plots.style import IDEAL, INK, scale_from_zero, scale_to, seconds_text, style_axes
 
 Panel = Callable[[Axes, list[Curve]], None]
@@ -43,17 +44,21 @@ def plot_sweep(
     """
     if measure not in get_args(Measure):
         raise ValueError(f"measure must be 'speedup' or 'self_speedup', not {measure!r}")
-    named = _named(pinned)
+    named = named_sweeps(pinned)
+    shared = [name for name, each in named.items() if answer_alike(sweep, each)]
     axis = axis_for(sweep, against, list(named.values()))
     curves, panels = curves_of(sweep, axis, named), _panels_beside_speedup(sweep, axis)
     predict = predict and isinstance(axis, WorkersAxis) and _has_forecasts(sweep)
-    caption = _caption(sweep, measure, axis, named) + f"\n{CAVEAT}" * predict
+    caption = (
+        _caption(sweep, measure, axis, [name for name in named if name not in shared])
+        + f"\n{CAVEAT}" * predict
+    )
     figure = framed_figure(caption, _legend_entries(curves, axis) + [band_key()] * predict)
     widths = [1.0] * (1 + len(panels)) + [1.35] * predict
     speedup, *others = figure.subplots(1, len(widths), width_ratios=widths)
     figure.subplots_adjust(wspace=0.12 * len(widths))
     _draw_ideal(speedup, sweep, axis, measure)
-    _draw_speedup(speedup, curves, measure)
+    _draw_speedup(speedup, curves, measure, sweep, shared)
     _scale_speedup(speedup, axis)
     for draw, axes in zip(panels, others, strict=False):
         draw(axes, curves)
@@ -62,18 +67,6 @@ def plot_sweep(
     if predict:
         draw_forecast(others[-1], sweep, [each for each in curves if not each.is_pinned], measure)
     return figure
-
-
-def _named(pinned: Iterable[Sweep] | Mapping[str, Sweep]) -> dict[str, Sweep]:
-    if isinstance(pinned, Mapping):
-        named = {str(name): each for name, each in pinned.items()}
-    else:
-        sweeps = [pinned] if isinstance(pinned, Sweep) else pinned
-        named = {f"pinned {number}": each for number, each in enumerate(sweeps, 1)}
-    for each in named.values():
-        if not isinstance(each, Sweep):
-            raise TypeError(f"pinned must hold sweeps, not a {type(each).__name__}")
-    return named
 
 
 def _has_forecasts(sweep: Sweep) -> bool:
@@ -89,11 +82,15 @@ def _panels_beside_speedup(sweep: Sweep, axis: Axis) -> list[Panel]:
     return [_draw_time, _draw_memory] if has_store else [_draw_time]
 
 
-def _draw_speedup(axes: Axes, curves: list[Curve], measure: Measure) -> None:
+def _draw_speedup(
+    axes: Axes, curves: list[Curve], measure: Measure, sweep: Sweep, shared: list[str]
+) -> None:
+    """The pinned sweeps named in `shared` are held against the baseline of `sweep`."""
     style_axes(axes, "Speedup" if measure == "speedup" else "Self-speedup")
     for number, curve in enumerate(curves):
+        owner = sweep if measure == "speedup" and curve.pin in shared else curve.sweep
         spreads = [
-            [curve.sweep.reference(point, measure).seconds / each for each in point.spread[::-1]]
+            [owner.reference(point, measure).seconds / seconds for seconds in point.spread[::-1]]
             for point in curve.points
         ]
         kind = "pinned" if curve.is_pinned else "speedup"
@@ -130,7 +127,7 @@ def _draw_time(axes: Axes, curves: list[Curve]) -> None:
 
 
 def _draw_memory(axes: Axes, curves: list[Curve]) -> None:
-    style_axes(axes, "Peak intermediate data")
+    style_axes(axes, "Peak heap use")
     for curve in curves:
         axes.plot(curve.x, [point.peak_bytes for point in curve.points], **curve.style)
     scale_to(axes, [point.peak_bytes for curve in curves for point in curve.points], "B")
@@ -161,10 +158,10 @@ def _draw_with_spread(axes: Axes, curve: Curve, spreads: Sequence[Sequence[float
     return axes.plot(curve.x, middle, **curve.style)[0]
 
 
-def _caption(sweep: Sweep, measure: Measure, axis: Axis, pinned: Mapping[str, Sweep]) -> str:
+def _caption(sweep: Sweep, measure: Measure, axis: Axis, apart: list[str]) -> str:
     crowded = ", oversubscribed" * (axis.held.get("workers", 0) > sweep.cores)
     held = f"\nEvery point: {describe(axis.held)}{crowded}." if axis.held else ""
-    own = " A pinned sweep keeps its own." * bool(pinned and measure == "speedup")
+    own = f" On a baseline of its own: {', '.join(apart)}." * bool(apart and measure == "speedup")
     return f"Baseline: {_baseline_text(sweep, measure)}.{own}{held}{axis.remark}"
 
 

@@ -5,8 +5,9 @@ from time import perf_counter
 from typing import Any
 
 from mrskel.native.clock import compile_seconds
-from mrskel.runtime.gil import gil_advice
-from mrskel.runtime.requests import Muscle
+from mrskel.runtime.gil import gil_advice, is_plain
+from mrskel.runtime.gil_probe import GilProbe
+from mrskel.runtime.requests import Call, Muscle
 from mrskel.runtime.run import Run
 from mrskel.runtime.trace import Task, Trace, covered_seconds
 
@@ -20,6 +21,7 @@ class Recorder:
         self._tasks: list[Task] = []
         self._compiling: list[tuple[float, float]] = []
         self._unclaimed: dict[int, list[tuple[float, float]]] = {}  # the same, by thread
+        self._probe, self._is_alone = GilProbe(), True
 
     def now(self) -> float:
         """Seconds since the run began."""
@@ -29,6 +31,8 @@ class Recorder:
         """Record a finished task, and give its position."""
         if self._unclaimed:
             task = self._with_compiling(task)
+        if task.worker:  # with several workers, the tasks themselves show the GIL
+            self._is_alone = False
         with self._lock:
             self._tasks.append(task)
             return len(self._tasks) - 1
@@ -37,8 +41,11 @@ class Recorder:
         """Give `step(x)`, and note any time that it spent compiling."""
         start, before = self.now(), compile_seconds()
         try:
+            if self._is_alone and type(x) is Call and is_plain(x.muscle):
+                self._probe.watch(x.muscle)
             return step(x)
         finally:
+            self._probe.muscle = None
             if spent := compile_seconds() - before:
                 # Kept as intervals, so that workers who wait for one compiler count once.
                 self._compiling.append((start, start + spent))
@@ -69,4 +76,5 @@ class Recorder:
             heap=run.memory.limit,
             advice=gil_advice(self._tasks) if is_on_threads else "",
             compiling=tuple(self._compiling),
+            gil_shares=self._probe.shares() if self._is_alone else {},
         )

@@ -1,5 +1,11 @@
+import csv
+import io
+import json
+from dataclasses import asdict, replace
+
 import pytest
 
+import mrskel as ms
 from mrskel.measure import Point, Sweep, SweepPlan, combinations
 
 TIMES = {
@@ -19,6 +25,7 @@ def made_up(baseline=None, **options):
 
 def test_speedup_has_one_baseline_and_self_speedup_one_for_each_setting():
     table = made_up(store=["phoenix", "hash"], workers=[1, 2]).table
+    assert table.pop("karp_flatt").fillna(-1).tolist() == pytest.approx([-1, 1 / 3, -1, 0])
     assert table.to_dict("list") == {
         "store": ["phoenix", "phoenix", "hash", "hash"],
         "workers": [1, 2, 1, 2],
@@ -28,6 +35,7 @@ def test_speedup_has_one_baseline_and_self_speedup_one_for_each_setting():
         "peak_bytes": [64] * 4,
         "speedup": [4 / 12, 0.5, 1, 2],
         "self_speedup": [1, 1.5, 1, 2],
+        "oversubscribed": [False] * 4,
         "paused_seconds": [0] * 4,
         "minor_collections": [0] * 4,
         "major_collections": [0] * 4,
@@ -61,3 +69,36 @@ def test_the_display_shows_text_as_text():
     assert "<script>" not in page
     assert page.count("&lt;script&gt;") == 2
     assert "1,234,567" in page
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1"])
+def test_no_cell_of_the_csv_is_a_formula(name, tmp_path):
+    options = {"store": type(f'{name},"é"', (), {}), "workers": 1}
+    sweep = Sweep(SweepPlan.of([options]), (Point(options, (0.25,), 7),), 2)
+    sweep.to_csv(tmp_path / "sweep.csv")
+    assert (tmp_path / "sweep.csv").read_bytes() == sweep.to_csv().encode("utf-8-sig")
+    (row,) = csv.DictReader(io.StringIO(sweep.to_csv()))
+    assert (row["store"], row["seconds"], row["peak_bytes"]) == (f'\'{name},"é"', "0.25", "7")
+
+
+def test_a_real_sweep_keeps_its_answer_and_plain_records_of_its_runs():
+    sweep = ms.sweep(ms.Map(range, abs, sum), 5, repeats=1, workers=[1, 2])
+    assert sweep.answer == 10
+    assert sweep == replace(sweep, answer=None)
+    alone = sweep.rows[0]
+    assert list(alone.phases) == ["range", "abs", "sum", "between tasks"]
+    assert sum(alone.phases.values()) == pytest.approx(alone.seconds)
+    assert alone.forecast[0] == (1, pytest.approx(alone.seconds))
+    assert [workers for workers, _, _ in sweep.predicted(alone)] == [1, 2, 4, 8, 16, 32, 64]
+    assert "on 1 worker" in json.loads(json.dumps(asdict(alone)))["summary"]
+
+
+def test_the_sequential_back_end_is_one_row_with_one_worker():
+    plan = SweepPlan.of(combinations(backend=["sequential", "threads"], workers=[1, 2]))
+    assert [row["workers"] for row in plan.rows] == [1, 1, 2]
+
+
+def test_the_display_marks_workers_beyond_the_cores():
+    sweep = made_up(store="hash", workers=[1, 2])
+    assert "*" not in repr(sweep)
+    assert "2*" in repr(replace(sweep, cores=1))

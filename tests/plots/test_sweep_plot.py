@@ -1,12 +1,13 @@
 import math
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 
 from mrskel.measure import MemoryUse, Point, Sweep, SweepPlan, combinations
-from mrskel.plots import STORE_COLOURS, to_svg
+from mrskel.plots import PHASE_COLOURS, STORE_COLOURS, to_svg
 from mrskel.plots.style import INK
 from mrskel.runtime.memory_record import Collection
 from mrskel.stores import STORES
@@ -29,6 +30,23 @@ def made_up(baseline=None, peak_bytes=1000, cores=2, **options):
         return Point(options, times, peak_bytes * options["workers"], memory)
 
     return Sweep(plan, tuple(map(point, plan.schedule)), cores)
+
+
+def with_records(sweep):
+    """A quarter of each run is Store. Replayed, all but a quarter is shared by the workers."""
+
+    def point(each):
+        seconds, workers = each.seconds, each.options["workers"]
+        counts = [count for count in (1, 2, 64) if count >= workers]
+        return replace(
+            each,
+            phases={"map": 0.75 * seconds, "store": 0.25 * seconds},
+            forecast=tuple((n, seconds * (0.25 + 0.75 * workers / n)) for n in counts),
+            work=seconds,
+            span=seconds / 4,
+        )
+
+    return replace(sweep, points=tuple(map(point, sweep.points)))
 
 
 def drawn(figure, gid):
@@ -126,8 +144,8 @@ def test_a_program_without_a_store_has_no_memory_panel():
 
 
 def test_the_legend_is_complete_before_any_point_is_measured():
-    whole = made_up(store=["hash", "phoenix"])
-    empty = Sweep(whole.plan, (), whole.cores).plot(predict=False)
+    whole = with_records(made_up(store=["hash", "phoenix"]))
+    empty = Sweep(whole.plan, (), whole.cores).plot()
     assert legend_of(empty) == legend_of(whole.plot())
     assert empty._repr_png_()[0].startswith(b"\x89PNG")
 
@@ -153,7 +171,67 @@ def test_a_users_names_stay_text_and_the_svg_follows_the_theme():
     ],
 )
 def test_nothing_overflows_or_covers_the_panels(options, assert_tidy):
-    assert_tidy(made_up(**options).plot())
+    sweep = with_records(made_up(**options))
+    for figure in sweep.plot(), sweep.plot_phases(), sweep.plot_laws():
+        assert_tidy(figure)
+
+
+def test_predictions_are_a_dashed_band_with_a_caveat_and_nothing_else_is_dashed():
+    sweep = with_records(made_up(buckets=[16, 256], workers=[1, 2]))
+    figure = sweep.plot()
+    dashed = [line for axes in figure.axes for line in axes.lines if line.get_linestyle() == "--"]
+    assert dashed == drawn(figure, "predicted-edge")
+    assert list(dashed[0].get_xdata()) == [1, 2, 64]
+    assert heights(dashed)[0] == pytest.approx([1, 1.6, 1 / (0.25 + 0.75 / 64)])
+    assert heights(dashed)[1] == pytest.approx([1, 2, 2 / (0.25 + 0.75 / 32)])
+    assert figure.axes[0].get_xlim()[1] < 3
+    assert "memory bandwidth" in figure.texts[0].get_text().replace("\n", " ")
+    assert "predicted" in legend_of(figure)
+    assert "predicted" not in legend_of(sweep.plot(predict=False))
+
+
+def test_buckets_are_the_axis_when_nothing_else_is_swept():
+    figure = made_up(store=["hash", "phoenix"], buckets=[65536, 16, None], workers=2).plot()
+    assert [label.get_text() for label in figure.axes[0].get_xticklabels()] == ["16", "64Ki"]
+    assert heights(drawn(figure, "speedup-curve")) == [[2, 2]] * 2 + [[1, 1]] * 2
+    assert legend_of(figure)[:2] == ["hash", "hash (default buckets)"]
+
+
+@pytest.mark.parametrize(("answer", "speedups"), [(7, [0.5, 2]), (8, [1, 4])])
+def test_a_pinned_sweep_is_fainter_and_shares_the_baseline_if_it_shares_the_answer(
+    answer, speedups
+):
+    earlier = replace(made_up(store="phoenix", workers=[1, 4]), answer=answer)
+    figure = replace(made_up(store="hash"), answer=7).plot(pinned={"before": earlier})
+    (line,) = drawn(figure, "pinned-curve")
+    assert (list(line.get_ydata()), line.get_color()) == (speedups, STORE_COLOURS["phoenix"])
+    assert line.get_alpha() < 1
+    assert figure.axes[0].get_xlim()[1] > 4
+    assert "before: phoenix" in legend_of(figure)
+    assert ("of its own: before" in figure.texts[0].get_text()) == (answer == 8)
+
+
+def test_only_sweeps_can_be_pinned():
+    with pytest.raises(TypeError, match="pinned must hold sweeps"):
+        made_up().plot(pinned=[3])
+
+
+def test_each_row_is_a_bar_of_its_phases():
+    sweep = with_records(made_up(store="phoenix", workers=[1, 4]))
+    figure = sweep.plot_phases()
+    bars = [[path.get_extents().x1 for path in bar.get_paths()] for bar in drawn(figure, "phases")]
+    assert bars == [[1.5, 2], [0.375, 0.5]]
+    assert PHASE_COLOURS["store"] in to_svg(figure, "")
+    assert figure.axes[0].get_yticklabels()[1].get_text() == "4 workers (oversubscribed)"
+    assert not drawn(replace(sweep, points=()).plot_phases(), "phases")
+
+
+def test_the_laws_are_drawn_where_there_are_points_enough():
+    sweep = with_records(made_up(workers=[1, 2, 4, 8]))
+    assert "Universal Scalability Law" not in legend_of(sweep.plot_laws())
+    figure = sweep.plot_laws(oversubscribed=True)
+    assert [each[-1] for each in heights(drawn(figure, "law"))] == pytest.approx([4, 64, 64, 64])
+    assert heights(drawn(figure, "karp-flatt")) == [[0, 0, 0]]
 
 
 def test_a_figure_displays_as_an_image_without_pyplot():
