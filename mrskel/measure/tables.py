@@ -50,7 +50,7 @@ def _columns(sweep: "Sweep") -> dict[str, list[str]]:
         cells["peak_bytes"] = lambda row: f"{row.peak_bytes:,}"
     if any(row.memory.collections for row in rows):
         cells["collecting"] = lambda row: f"{row.memory.paused_share:.0%}"
-        cells["spilled"] = lambda row: size_text(row.memory.spilled_bytes)
+        cells["spilled_bytes"] = lambda row: f"{row.memory.spilled_bytes:,}"
     options = {
         name: [_option(sweep, row, name) for row in rows] for name in sweep.plan.option_names
     }
