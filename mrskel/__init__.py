@@ -1,6 +1,6 @@
 """Algorithmic skeletons and shared-memory MapReduce."""
 
-from mrskel import datasets, generate, shipped
+from mrskel import datasets, generate, shipped, tables
 from mrskel.inputs import Shared, Text, lines, read_image, read_points, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
 from mrskel.measure import Sweep, laws, sweep
@@ -66,5 +66,6 @@ __all__ = [
     "read_text",
     "single_threaded_blas",
     "sweep",
+    "tables",
     "words",
 ]

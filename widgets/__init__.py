@@ -2,5 +2,7 @@
 
 from mrskel.widgets.catalogue import APPLICATIONS, Application
 from mrskel.widgets.explorer import Explorer
+from mrskel.widgets.stream_lab import StreamLab
+from mrskel.widgets.timeline import Timeline
 
-__all__ = ["APPLICATIONS", "Application", "Explorer"]
+__all__ = ["APPLICATIONS", "Application", "Explorer", "StreamLab", "Timeline"]

@@ -30,6 +30,18 @@ class Clustering:
     inertia: float
     iterations: int
 
+    def _repr_html_(self) -> str:
+        tables, (k, width) = ms.tables, self.centers.shape
+        sizes = np.bincount(self.labels, minlength=k)
+        shown = range(min(k, tables.MOST_ROWS))
+        return tables.table(
+            ["cluster", "points", *tables.first_cells([f"centre[{j}]" for j in range(width)])],
+            ([i, sizes[i], *tables.first_cells(self.centers[i])] for i in shown),
+            f"{tables.counted(k, 'cluster', len(shown))}, from "
+            f"{tables.counted(len(self.labels), 'point')}. Inertia {self.inertia:.5g} after "
+            f"{tables.counted(self.iterations, 'iteration')}.",
+        )
+
 
 class Round(NamedTuple):
     points: Array

@@ -24,6 +24,15 @@ class Fit:
     intercept: float
     r_squared: float
 
+    def _repr_html_(self) -> str:
+        slopes = np.atleast_1d(self.slope)
+        names = [f"slope[{j}]" for j in range(len(slopes))] if np.ndim(self.slope) else ["slope"]
+        return ms.tables.table(
+            [*ms.tables.first_cells(names), "intercept", "R²"],
+            [[*ms.tables.first_cells(slopes.tolist()), self.intercept, self.r_squared]],
+            f"The least-squares fit of y to {ms.tables.counted(len(slopes), 'column')} of x.",
+        )
+
 
 def linear_regression() -> ms.Skeleton:
     """A tuple `(x, y)`, or a table whose last column is y -> the least-squares `Fit`.

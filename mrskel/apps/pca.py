@@ -23,6 +23,20 @@ class PrincipalComponents:
     components: Array
     variances: Array
 
+    def _repr_html_(self) -> str:
+        tables, (count, width) = ms.tables, self.components.shape
+        shown, total = range(min(count, tables.MOST_ROWS)), self.variances.sum()
+        shares = [f"{each / total:.1%}" if total else "" for each in self.variances[: len(shown)]]
+        axes = tables.first_cells([f"direction[{j}]" for j in range(width)])
+        return tables.table(
+            ["component", "variance", "share", *axes],
+            (
+                [i, self.variances[i], shares[i], *tables.first_cells(self.components[i])]
+                for i in shown
+            ),
+            f"{tables.counted(count, 'principal component', len(shown))}.",
+        )
+
 
 def pca() -> ms.Skeleton:
     """Points, one in each row -> their mean, sample covariance and principal components.

@@ -3,12 +3,13 @@
 import reprlib
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from functools import cached_property
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mrskel import tables
 from mrskel.mapreduce.columns import Column, ObjectColumn
+from mrskel.mapreduce.first_keys import first_rows
 from mrskel.mapreduce.values import are_equal, canonical
 from mrskel.native import Array
 from mrskel.runtime.options import checked_integer
@@ -100,15 +101,13 @@ class Result(Mapping[Any, Any]):
         return pandas.DataFrame(table, copy=False)
 
     def __repr__(self) -> str:
-        shown = [f"{reprlib.repr(key)}: {reprlib.repr(value)}" for key, value in self._first()]
+        shown = [f"{reprlib.repr(key)}: {reprlib.repr(value)}" for key, value in self._first]
         more = [f"... {len(self):,} keys in all"] if len(self) > _SHOWN else []
         return f"Result({{{', '.join(shown + more)}}})"
 
     def _repr_html_(self) -> str:
-        cells = ([escape(reprlib.repr(each)) for each in pair] for pair in self._first())
-        rows = "".join(f"<tr><td>{key}</td><td>{value}</td></tr>" for key, value in cells)
-        head = "<thead><tr><th>key</th><th>value</th></tr></thead>"
-        return f"<table>{head}{rows}</table><p>{len(self):,} keys</p>"
+        rows = ([reprlib.repr(each) for each in pair] for pair in self._first)
+        return tables.table(["key", "value"], rows, tables.counted(len(self), "key", _SHOWN))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_pairs, (self._sorted_keys, list(self.values()))
@@ -129,8 +128,9 @@ class Result(Mapping[Any, Any]):
         rows = self._keys.candidates(key)
         return self._as_dict if isinstance(rows, slice) else dict(self._pairs(rows))
 
+    @cached_property
     def _first(self) -> list[tuple[Any, Any]]:
-        return self._pairs(self._order[:_SHOWN])
+        return self._pairs(first_rows(self._keys, _SHOWN))
 
     def _pairs(self, rows: Array) -> list[tuple[Any, Any]]:
         return list(zip(self._keys.objects(rows), self._values.objects(rows), strict=True))

@@ -4,17 +4,25 @@ from mrskel.measure import laws
 from mrskel.measure.memory_use import MemoryUse
 from mrskel.measure.plan import SweepPlan, combinations
 from mrskel.measure.records import Measure, Point, Sweep
+from mrskel.measure.stream_model import StreamModel
+from mrskel.measure.stream_timing import LiveStreams, StreamComparison, time_stream
 from mrskel.measure.sweeping import AnswerMismatchError, LiveSweep, sweep
+from mrskel.measure.tracing import LiveTrace
 
 __all__ = [
     "AnswerMismatchError",
+    "LiveStreams",
     "LiveSweep",
+    "LiveTrace",
     "Measure",
     "MemoryUse",
     "Point",
+    "StreamComparison",
+    "StreamModel",
     "Sweep",
     "SweepPlan",
     "combinations",
     "laws",
     "sweep",
+    "time_stream",
 ]

@@ -1,9 +1,10 @@
 """The record of a run: its tasks, who ran them when, and what they waited for."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from mrskel.runtime.memory_record import Collection, MemorySample
 
@@ -117,6 +118,25 @@ class Trace:
         from mrskel.measure.prediction import replay
 
         return replay(self, workers)
+
+    def plot(
+        self, colour: Literal["phase", "muscle"] = "phase", window: Sequence[float] | None = None
+    ) -> "Figure":
+        """Draw a row for each worker, for the whole run or a `(start, end)` of it in seconds."""
+        from mrskel.plots import plot_timeline
+
+        return plot_timeline(self, colour, window)
+
+    def to_chrome(self, path: str | os.PathLike[str]) -> None:
+        """Write a JSON file in Chrome's trace format, for Perfetto or chrome://tracing."""
+        from mrskel.measure.chrome import write_chrome_trace
+
+        write_chrome_trace(self, path)
+
+    def _repr_html_(self) -> str:
+        from mrskel.plots import trace_html
+
+        return trace_html(self)
 
     def plot_memory(self) -> "Figure":
         """Draw the bytes in use over time, by space, with the limit and the collections."""
