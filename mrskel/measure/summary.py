@@ -3,6 +3,7 @@
 import numpy as np
 
 from mrskel.measure.intervals import Intervals, Times
+from mrskel.measure.prediction import work_and_span
 from mrskel.measure.task_graph import pauses_of
 from mrskel.runtime import Trace
 from mrskel.runtime.trace import duration_text
@@ -109,9 +110,9 @@ def _limit(trace: Trace) -> str:
         return "; trace it again to see it without compiling"
     if trace.workers > 1:
         return _idleness(trace)
-    if trace.compile_seconds or not trace.work or "reduce" in trace.phases:
-        return ""  # The span of a MapReduce on one worker is that of its one share.
-    return f"; its longest chain of tasks is {trace.span / trace.work:.0%} of the work"
+    is_plain_graph = not trace.compile_seconds and "reduce" not in trace.phases
+    work, span = (trace.work, trace.span) if is_plain_graph else work_and_span(trace)
+    return f"; its longest serial chain is {span / work:.0%} of the work" if work else ""
 
 
 def _gil_holder(trace: Trace) -> str | None:

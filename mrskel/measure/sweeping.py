@@ -112,7 +112,8 @@ class LiveSweep:
         setting = without(options, "workers")
         counts = [row["workers"] for row in self._plan.rows if without(row, "workers") == setting]
         most = max((count for count in counts if count <= usable_cores()), default=1)
-        return bool(counts) and options["workers"] in (1, most)
+        is_parallel = bool(counts) and options.get("backend") != "sequential"
+        return is_parallel and options["workers"] in (1, most)
 
     def _timed_runs(self, options: Configuration) -> Iterator[Trace]:
         """Run after run, without its result, leaving out those that compiled."""

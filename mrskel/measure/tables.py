@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from mrskel.measure.plan import describe, option_text, size_text
-from mrskel.runtime.trace import duration_text
 
 if TYPE_CHECKING:
     from mrskel.measure.records import Point, Sweep
@@ -39,8 +38,8 @@ def as_html(sweep: "Sweep") -> str:
 def _columns(sweep: "Sweep") -> dict[str, list[str]]:
     rows = sweep.rows
     cells: dict[str, Callable[[Point], str]] = {
-        "time": lambda row: duration_text(row.seconds),
-        "range": lambda row: f"{duration_text(min(row.times))} to {duration_text(max(row.times))}",
+        "time": lambda row: _time(row.seconds),
+        "range": lambda row: f"{_time(min(row.times))} to {_time(max(row.times))}",
         "speedup": lambda row: f"{sweep.speedup(row):.2f}×",
         "self_speedup": lambda row: f"{sweep.speedup(row, 'self_speedup'):.2f}×",
     }
@@ -55,6 +54,10 @@ def _columns(sweep: "Sweep") -> dict[str, list[str]]:
         name: [_option(sweep, row, name) for row in rows] for name in sweep.plan.option_names
     }
     return options | {name: list(map(cell, rows)) for name, cell in cells.items()}
+
+
+def _time(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.2f} s"
 
 
 def _option(sweep: "Sweep", row: "Point", name: str) -> str:

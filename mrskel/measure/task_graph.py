@@ -40,7 +40,7 @@ class Step(NamedTuple):
     gap: float
     seconds: float
     locked: float
-    after: Sequence[int]
+    after: tuple[int, ...]
 
 
 class TaskGraph:
@@ -55,11 +55,12 @@ class TaskGraph:
         if not tasks:
             self.tail = trace.seconds - trace.compile_seconds
         self.steps = self._steps()
+        self._has_shares = any(task.phase == "reduce" for task in tasks)
 
     def steps_for(self, workers: int) -> list[Step]:
         """The steps, with those that the engine would cut finer for more workers cut finer."""
         finer, tasks = -(-workers // self.trace.workers), self.trace.tasks
-        if finer == 1 or "reduce" not in self.trace.phases:
+        if finer == 1 or not self._has_shares:
             return self.steps
         steps: list[Step] = []
         shares: list[range] = []
@@ -67,7 +68,7 @@ class TaskGraph:
         for position, gap, seconds, locked, after in self.steps:
             is_cut = (tasks[position].phase, tasks[position].name) in _CUT_BY_WORKERS
             count = max(1, min(finer, int(seconds / _LEAST_SHARE_SECONDS))) if is_cut else 1
-            waits = [share for earlier in after for share in shares[earlier]]
+            waits = tuple([share for earlier in after for share in shares[earlier]])
             shares.append(range(len(steps), len(steps) + count))
             in_gap, held = min(locked, gap), max(locked - gap, 0) / count
             steps.append(Step(position, gap, seconds / count, in_gap + held, waits))
@@ -79,11 +80,11 @@ class TaskGraph:
         order = np.argsort(self.starts, kind="stable").tolist()
         places = np.argsort(order).tolist()
         (gaps, in_turn), (seconds, held) = self._gaps(order), self._seconds()
-        costs = np.c_[gaps, seconds, in_turn * gaps + held].tolist()
-        return [
-            Step(each, *costs[each], [places[earlier] for earlier in tasks[each].after])  # type: ignore[call-arg]
-            for each in order
-        ]
+        costs = np.array([gaps, seconds, in_turn * gaps + held])[:, order].tolist()
+        afters = [tasks[position].after for position in order]
+        # Siblings wait for the same tasks, so there are few different ones to renumber.
+        moved = {after: tuple([places[earlier] for earlier in after]) for after in set(afters)}
+        return list(map(Step, order, *costs, map(moved.__getitem__, afters)))
 
     def _gaps(self, order: list[int]) -> tuple[Times, float]:
         """The time from when each task could have started, and the part of it that took turns."""
@@ -121,8 +122,12 @@ def pauses_of(trace: Trace) -> Intervals:
 def _ready_times(tasks: Sequence[Task], order: list[int]) -> list[float]:
     """When each task's worker was free, and all that the task waited for had ended."""
     ready, free = [0.0] * len(tasks), dict[int, float]()
+    ended = {
+        after: max([tasks[earlier].end for earlier in after], default=0.0)
+        for after in {task.after for task in tasks}
+    }
     for position in order:
         task = tasks[position]
-        ready[position] = max(free.get(task.worker, 0.0), 0.0, *(tasks[i].end for i in task.after))
+        ready[position] = max(free.get(task.worker, 0.0), ended[task.after])
         free[task.worker] = task.end
     return ready

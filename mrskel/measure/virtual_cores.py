@@ -5,8 +5,8 @@
 - One worker at a time holds the GIL.
 """
 
-from collections import deque
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
 
 from mrskel.measure.task_graph import Step
@@ -21,7 +21,7 @@ class _Fork(deque[int]):
 class Schedule:
     """Which worker runs each step, and when it ends. `order` lists the steps as they end.
 
-    >>> steps = [Step(0, gap=0, seconds=each, locked=0, after=[]) for each in (1, 1, 3)]
+    >>> steps = [Step(0, gap=0, seconds=each, locked=0, after=()) for each in (1, 1, 3)]
     >>> schedule = Schedule(steps, workers=2)
     >>> schedule.workers, schedule.ends
     ([0, 1, 0], [1.0, 1.0, 4.0])
@@ -37,19 +37,21 @@ class Schedule:
         self._play()
 
     def _play(self) -> None:
-        waits, followers = [len(step.after) for step in self.steps], _followers(self.steps)
-        root = _Fork(number for number, count in enumerate(waits) if not count)
+        forks = _forks_of(self.steps)
+        root = _Fork(forks.pop((), []))
         root.outer = root
         self._forks.append(root)
         self._call_in_helpers()
+        waiting, waits = list(forks.values()), [len(after) for after in forks]
+        followers = _followers(forks)
         while self._running:
             self._now, ended, fork = heappop(self._running)
             self.order.append(ended)
             released = []
-            for follower in followers[ended]:
+            for follower in followers.get(ended, ()):
                 waits[follower] -= 1
                 if not waits[follower]:
-                    released.append(follower)
+                    released += waiting[follower]
             self._go_on(self.workers[ended], fork, released)
 
     def _go_on(self, worker: int, fork: _Fork, released: list[int]) -> None:
@@ -86,9 +88,18 @@ class Schedule:
         heappush(self._running, (self.ends[number], number, fork))
 
 
-def _followers(steps: Sequence[Step]) -> list[list[int]]:
-    followers: list[list[int]] = [[] for _ in steps]
+def _forks_of(steps: Sequence[Step]) -> dict[tuple[int, ...], list[int]]:
+    """The steps, grouped by what they wait for."""
+    forks = defaultdict(list)
     for number, step in enumerate(steps):
-        for earlier in step.after:
-            followers[earlier].append(number)
+        forks[step.after].append(number)
+    return forks
+
+
+def _followers(afters: Iterable[tuple[int, ...]]) -> dict[int, list[int]]:
+    """For each step, the groups that wait for it."""
+    followers = defaultdict(list)
+    for group, after in enumerate(afters):
+        for earlier in after:
+            followers[earlier].append(group)
     return followers

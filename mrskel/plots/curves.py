@@ -7,7 +7,7 @@ from typing import Any
 from mrskel.measure import Point, Sweep
 from mrskel.measure.plan import Configuration, describe, distinct, option_text, without
 from mrskel.plots.axis import Axis
-from mrskel.plots.style import STORE_COLOURS, store_colour, variant_style
+from mrskel.plots.style import STORE_COLOURS, setting_colour, variant_style
 
 _PINNED = {"alpha": 0.5, "linewidth": 1.5, "zorder": 1.5}
 
@@ -74,7 +74,7 @@ def _setting(row: Configuration, axis: Axis) -> Configuration:
 
 def _style(setting: Configuration, variant: int) -> dict[str, Any]:
     return {
-        "color": store_colour(_store_name(setting)),
+        "color": setting_colour(setting),
         "linewidth": 2,
         "markersize": 7,
         **variant_style(variant),

@@ -10,13 +10,13 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from mrskel.measure import Point, Sweep, laws
-from mrskel.measure.plan import describe, option_text, without
+from mrskel.measure.plan import describe, without
 from mrskel.measure.prediction import CORE_COUNTS
 from mrskel.measure.scaling import Scaling
 from mrskel.plots.axis import oversubscribed_key, shade_oversubscribed
 from mrskel.plots.figures import framed_figure
 from mrskel.plots.forecast import CAVEAT, band_key, draw_band, scale_cores, scale_speedups
-from mrskel.plots.style import IDEAL, INK, label_x, seconds_text, store_colour, style_axes
+from mrskel.plots.style import IDEAL, INK, label_x, seconds_text, setting_colour, style_axes
 
 
 class _Law(NamedTuple):
@@ -44,10 +44,7 @@ def plot_laws(sweep: Sweep, row: Point | None = None, *, oversubscribed: bool = 
     points, scaling = sweep.series(row), sweep.scaling(row, oversubscribed=oversubscribed)
     most = max(CORE_COUNTS[-1], points[-1].options["workers"])
     counts = np.geomspace(1, most, 61)
-    curves, colour = (
-        _curves(scaling, counts),
-        store_colour(option_text(row.options.get("store", "auto"))),
-    )
+    curves, colour = _curves(scaling, counts), setting_colour(row.options)
     style: dict[str, Any] = {"color": colour, "marker": "o", "linewidth": 2, "zorder": 3}
     legend = [(Line2D([], [], **style), "measured"), *_keys(sweep, points, curves, colour)]
     figure = framed_figure(_caption(sweep, row, scaling, oversubscribed), legend, panel_height=3.0)

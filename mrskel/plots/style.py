@@ -2,11 +2,13 @@
 
 import math
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
+
+from mrskel.measure.plan import option_text
 
 # Text and axes. In a widget this colour is swapped for the theme's, so use it for nothing else.
 INK = "#212122"
@@ -24,6 +26,10 @@ STORE_COLOURS = {
     "dense": "#009e73",
 }
 _SPARE_COLOURS = ("#aa4499", "#999933", "#8877dd", "#44aa99")
+
+# For curves that name no store. Any other back end is a Dask cluster.
+_BACKEND_COLOURS = {"threads": INK, "sequential": "#999933", "processes": "#aa4499"}
+_CLUSTER_COLOUR = "#44aa99"
 
 # From the bottom of a stack to its top. Paul Tol's colours, so that no space looks like a store.
 SPACE_COLOURS = {"old": "#7766cc", "young": "#44aa99", "working": "#ddcc77"}
@@ -61,6 +67,13 @@ def store_colour(name: str) -> str:
     """
     spare = _SPARE_COLOURS[_number(name) % len(_SPARE_COLOURS)]
     return STORE_COLOURS.get(name, spare)
+
+
+def setting_colour(options: Mapping[str, Any]) -> str:
+    """The colour of the store that these options name, or else of their back end."""
+    if (store := option_text(options.get("store", "auto"))) != "auto":
+        return store_colour(store)
+    return _BACKEND_COLOURS.get(option_text(options.get("backend", "threads")), _CLUSTER_COLOUR)
 
 
 def phase_colour(name: str) -> str:

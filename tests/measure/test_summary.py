@@ -8,7 +8,7 @@ from tests.measure.graphs import a_map
 def test_one_worker_is_told_its_longest_chain():
     assert a_map([2, 2, 2], merge=3).summary == (
         "Of 10.00 s on 1 worker, 60% went to f, 30% to merge and 10% to split; "
-        "its longest chain of tasks is 60% of the work."
+        "its longest serial chain is 60% of the work."
     )
 
 

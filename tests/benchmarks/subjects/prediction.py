@@ -16,7 +16,7 @@ SLEEPING_TARGET, COMPUTING_TARGET = 0.10, 0.15
 def main():
     print("\nMuscles that sleep")
     for title, (program, x) in sleeping_programs().items():
-        report(title, program, x, (2, 4, 8, 16), rounds=1, target=SLEEPING_TARGET)
+        report(title, program, x, (2, 4, 8, 16), rounds=3, target=SLEEPING_TARGET)
     print("\nMuscles that compute")
     for title, (program, x, options) in computing_programs().items():
         program.run(x, workers=2, **options)
@@ -25,7 +25,7 @@ def main():
     for title, program, x, options in applications():
         for workers in 1, 2:
             program.run(x, workers=workers, **options)
-        report(title, program, x, (2,), rounds=3, **options)
+        report(title, program, x, (2,), rounds=5, **options)
 
 
 def report(title, program, x, counts, rounds, target=None, **options):
@@ -53,31 +53,31 @@ def report(title, program, x, counts, rounds, target=None, **options):
 
 
 def sleeping_programs():
-    uneven = np.random.default_rng(0).exponential(0.02, 40).tolist()
+    uneven = np.random.default_rng(0).exponential(0.012, 40).tolist()
     return {
         "Uneven Map": (ms.Map(list, time.sleep, len), uneven),
         "DaC": (ms.DaC(lambda n: n > 3, split_unevenly, nap_for_each, nap_and_sum), 60),
-        "Serial merge": (ms.Map(list, time.sleep, nap_for_all), [0.02] * 24),
+        "Serial merge": (ms.Map(list, time.sleep, nap_for_all), [0.012] * 24),
     }
 
 
 def split_unevenly(n):
-    time.sleep(0.004)
+    time.sleep(0.003)
     return n // 3, n - n // 3
 
 
 def nap_for_each(n):
-    time.sleep(0.008 * n)
+    time.sleep(0.004 * n)
     return n
 
 
 def nap_and_sum(parts):
-    time.sleep(0.005)
+    time.sleep(0.003)
     return sum(parts)
 
 
 def nap_for_all(parts):
-    time.sleep(0.005 * len(parts))
+    time.sleep(0.003 * len(parts))
 
 
 def scramble(steps):
@@ -135,6 +135,7 @@ def applications():
     yield "linear_regression", apps.linear_regression(), random.random((10_000_000, 2)), {}
     pair = generate.matrices(1400, dtype=np.float64)
     yield "matmul", apps.matmul(), pair, {}
+    yield "matmul, chunks=16", apps.matmul(), pair, {"chunks": 16}
     yield "strassen", apps.strassen(cutoff=700), pair, {}
     yield "mandelbrot", apps.mandelbrot(2000), 600, {}
     yield "n_queens", apps.n_queens(), 13, {}
