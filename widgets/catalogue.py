@@ -4,15 +4,15 @@ Size an input so that the fastest store needs some milliseconds for it, while a 
 keeps about 30 bytes for every pair, still fits a laptop's memory.
 """
 
-from collections.abc import Callable
+import reprlib
+import textwrap
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from mrskel import apps, datasets, generate
-from mrskel.inputs.text import Text
-from mrskel.skeletons import Skeleton
+from mrskel.skeletons import Skeleton, SkeletonLike, as_skeleton
+from mrskel.widgets import data_sets as sets
+from mrskel.widgets.data_sets import Code, DataSet, generated
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,10 @@ class Application:
     """A program to explore, and its input. Neither is made until Run is pressed.
 
     Entries that share a name are the grains of one application, and the first is preselected.
+    Any `data_sets` are offered in place of `make_input`.
 
-    >>> Application("One novel", apps.word_count, lambda: datasets.novel("emma"), "Emma").name
+    >>> import mrskel as ms
+    >>> Application("One novel", ms.apps.word_count, ms.datasets.novel, "Emma").name
     'One novel'
     """
 
@@ -32,87 +34,134 @@ class Application:
     has_key_range: bool = False
     grain: str = ""
     fills_heap: bool = True  # False if it emits too few pairs for the smallest heap on offer.
+    has_store: bool = True  # False if it has no MapReduce with a compiled mapper.
+    data_sets: tuple[DataSet, ...] = ()
 
 
-def five_times_the_novels() -> Text:
-    return Text(datasets.novels().documents * 5)
+@dataclass(frozen=True, eq=False)
+class Given:
+    """Stands for a function that makes something, where the user has made it already."""
+
+    value: Any
+
+    def __call__(self) -> Any:
+        return self.value
 
 
-def two_rounds_of_kmeans(grain: str) -> Skeleton:
-    return apps.kmeans(100, generate.points(100, spread=3), max_iter=2, tol=0, grain=grain)
+def own_application(program: SkeletonLike, data: Any) -> Application:
+    """The user's own program, which is asked what options it accepts.
 
+    >>> own_application(sorted, [2, 1]).has_store
+    False
+    """
+    if isinstance(data, Iterator):
+        raise TypeError("a sweep reads its input many times, so make this iterator a list")
+    skeleton = as_skeleton(program)
+    return Application(
+        textwrap.shorten(repr(skeleton), 60, placeholder=" …"),
+        Given(skeleton),
+        Given(data),
+        _in_brief(data),
+        has_key_range=_accepts(skeleton, "dense"),
+        has_store=_accepts(skeleton, "hash"),
+    )
+
+
+def _accepts(skeleton: Skeleton, store: str) -> bool:
+    try:
+        skeleton.new_run({"store": store})
+    except ValueError:
+        return False
+    return True
+
+
+def _in_brief(data: Any) -> str:
+    if hasattr(data, "shape"):
+        return f"your {type(data).__name__} of shape {data.shape}"
+    return " ".join(reprlib.repr(data).split())
+
+
+def _entry(name: str, call: str, *data_sets: DataSet, **facts: Any) -> Application:
+    usual = data_sets[0]
+    about = usual.about.format(size=usual.usual_size, skew=1)
+    program = Code(f"ms.apps.{call}")
+    return Application(name, program, usual.code(), about, data_sets=data_sets, **facts)
+
+
+def _classic(name: str, call: str, data_set: DataSet) -> Application:
+    return _entry(name, call, data_set, has_store=False, fills_heap=False)
+
+
+def _matrices(arguments: str, about: str, *sizes: int) -> DataSet:
+    return generated(f"ms.generate.matrices({arguments})", about, *sizes)
+
+
+_TEXTS = sets.LIBRARY, sets.NOVELS, sets.WORDS, sets.TEXT_FILE
+_TABLES = sets.AIRPORTS, sets.PENGUINS, sets.TABLE_FILE
+_CLOUDS = sets.points(2, 100_000, 1_000_000, 4_000_000), *_TABLES
 
 APPLICATIONS = (
-    Application(
-        "Word count",
-        apps.word_count,
-        five_times_the_novels,
-        "Jane Austen's six novels, five times over: 20 MB of text",
-    ),
-    Application(
+    _entry("Word count", "word_count()", *_TEXTS),
+    _entry(
         "Histogram",
-        lambda: apps.histogram("pixel"),
-        lambda: np.tile(datasets.photograph(), (4, 4, 1)),
-        "A photograph tiled to 2400 × 1600 pixels: 11.5 million pairs",
+        "histogram('pixel')",
+        *(sets.PHOTOGRAPH, sets.WAVES, sets.IMAGE_FILE),
         has_key_range=True,
     ),
-    Application(
-        "Inverted index",
-        apps.inverted_index,
-        lambda: generate.documents(100, words=15_000, distinct=5000),
-        "100 made-up documents: 1.5 million words, of which 5,000 differ",
+    _entry("Inverted index", "inverted_index()", sets.DOCUMENTS, sets.NOVELS, sets.TEXT_FILE),
+    *(
+        _entry(
+            "k-means",
+            f"kmeans(20, max_iter=3, tol=0, grain={grain!r})",
+            *_CLOUDS,
+            has_key_range=True,
+            grain=grain,
+            fills_heap=grain == "point",
+        )
+        for grain in ("point", "block")
     ),
-    Application(
-        "k-means",
-        lambda: two_rounds_of_kmeans("point"),
-        lambda: generate.points(10**6, spread=3),
-        "2 rounds on a million points with 100 centres: a pair for each point in each round",
-        has_key_range=True,
-        grain="point",
-    ),
-    Application(
-        "k-means",
-        lambda: two_rounds_of_kmeans("block"),
-        lambda: generate.points(10**6, spread=3),
-        "2 rounds on a million points with 100 centres: so few pairs that the store hardly matters",
-        has_key_range=True,
-        grain="block",
-        fills_heap=False,
-    ),
-    Application(
+    _entry(
         "Matrix product",
-        lambda: apps.matmul(grain="cell"),
-        lambda: generate.matrices(400, 256, 400),
-        "400 × 256 by 256 × 400: a pair for each of 160,000 cells, and no key twice",
+        "matmul(grain='cell')",
+        _matrices("{size}, 256, {size}", "{size} × 256 by 256 × {size} integers", 200, 400, 800),
         grain="cell",
     ),
-    Application(
+    _entry(
         "Matrix product",
-        apps.matmul,
-        lambda: generate.matrices(1200, dtype=float),
-        "1200 × 1200 floats, each band written in place: no pairs, so the store does not matter",
+        "matmul()",
+        _matrices("{size}, dtype=float", "{size} × {size} floats", 600, 1200, 2400),
         grain="block",
         fills_heap=False,
     ),
-    Application(
-        "Linear regression",
-        apps.linear_regression,
-        lambda: generate.samples(3 * 10**6),
-        "3 million samples of x and y: three pairs for each block",
-        fills_heap=False,
+    _entry(
+        "Linear regression", "linear_regression()", sets.SAMPLES, sets.TABLE_FILE, fills_heap=False
     ),
-    Application(
+    _entry(
         "String match",
-        lambda: apps.string_match(["love", "money", "marriage", "letter"]),
-        five_times_the_novels,
-        "Four words, sought in 20 MB of Jane Austen: only a match makes a pair",
+        "string_match(['love', 'money', 'marriage', 'letter'])",
+        *(sets.LIBRARY, sets.NOVELS, sets.TEXT_FILE),
         fills_heap=False,
     ),
-    Application(
-        "PCA",
-        apps.pca,
-        lambda: generate.points(250_000, dimensions=64, clusters=100),
-        "250,000 points in 64 dimensions: a pair for each row of a block's covariance",
-        fills_heap=False,
+    _entry("PCA", "pca()", sets.points(64, 50_000, 250_000, 500_000), *_TABLES, fills_heap=False),
+    _classic(
+        "N-queens",
+        "n_queens()",
+        generated("{size}", "a board of {size} × {size}", 11, 12, 13, 14, 15),
+    ),
+    _classic(
+        "Mandelbrot",
+        "mandelbrot(1000)",
+        generated("{size}", "{size} × {size} pixels", 400, 800, 1600),
+    ),
+    _classic("Merge sort", "merge_sort()", sets.NUMBERS),
+    _classic("Quicksort", "quicksort()", sets.NUMBERS),
+    _classic(
+        "Game of Life",
+        "life(20)",
+        generated(
+            "np.random.default_rng(0).random(({size}, {size})) < 0.3",
+            "a random board of {size} × {size}, for 20 generations",
+            *(200, 1000, 2000, 4000),
+        ),
     ),
 )

@@ -1,44 +1,49 @@
-"""The Explorer's form: what can be picked, what does not apply and why, and the plan it gives."""
+"""The Explorer's form. `Choices` knows what applies; this shows it."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets as w
 
-from mrskel.measure import SweepPlan, combinations
-from mrskel.measure.plan import Configuration
+from mrskel.measure import SweepPlan
 from mrskel.runtime import usable_cores
-from mrskel.runtime.options import COLLECTORS
-from mrskel.stores import STORES
 from mrskel.widgets.catalogue import Application
-from mrskel.widgets.parts import STYLE_SHEET, Ticks, labelled, note
+from mrskel.widgets.choices import OFFERS, Choices, buckets_meaning
+from mrskel.widgets.input_form import InputForm
+from mrskel.widgets.parts import Ticks, labelled, note
 
-_BUCKET_SIZES = (16, 256, 4096, 65536)
-_HEAP_SIZES = ("4 MB", "8 MB", "16 MB", "32 MB", "64 MB")
+_ROWS = {
+    "store": ("Stores", "How pairs are grouped by key. Each store has one colour."),
+    "buckets": ("Buckets", "With none ticked, each store picks its own."),
+    "key_pool": ("Key pool", "On: each key is kept once, and a pair holds its number."),
+    "heap": ("Heap", "Memory for the pairs. Each size is compared with no limit at all."),
+    "young": ("Young", "The share of the heap in which pairs are born."),
+    "collector": ("Collector", "Copying needs a reserve; compacting works in place."),
+    "backend": ("Back end", "Plain Python holds the GIL, and so overlaps only on processes."),
+}
+_WORDING: dict[str, Callable[[Any], str]] = {
+    "key_pool": lambda is_on: "on" if is_on else "off",
+    "young": "{:.0%}".format,
+}
 
 
 class Controls:
-    """The application, and the options to sweep. `view` is the form itself."""
+    """The application, its input, and the options to sweep. `view` is the form itself."""
 
-    def __init__(self, applications: Sequence[Application]) -> None:
-        cores = usable_cores()
-        self._applications = tuple(applications)
-        names = dict.fromkeys(each.name for each in applications)
-        self.application = w.Dropdown(options=list(names), layout={"width": "180px"})
-        self.grain = w.Dropdown(layout={"width": "130px"})
-        self._offer_grains()
-        self.stores = Ticks(["auto", *STORES], ["auto", "phoenix"], self._explain)
-        self.buckets = Ticks(_BUCKET_SIZES, [16, 4096], self._explain)
-        self.key_pool = Ticks(["off", "on"], ["off"], self._explain)
-        self.heaps = Ticks(_HEAP_SIZES, ["4 MB", "16 MB"], self._explain)
-        self.collectors = Ticks(COLLECTORS, COLLECTORS[:1], self._explain)
-        self.workers = w.IntSlider(cores, min=1, max=2 * cores, layout={"width": "240px"})
-        self._input_note, self._worker_note = w.HTML(), w.HTML()
-        self.view = self._lay_out()
-        self.application.observe(self._offer_grains, "value")
-        self.grain.observe(self._explain, "value")
+    def __init__(self, applications: Sequence[Application], start: Choices) -> None:
+        self._start = start
+        self.input = InputForm(applications, start, self._explain)
+        self.application, self.grain = self.input.application, self.input.grain
+        self.ticks = {name: self._ticks(name) for name in _ROWS}
+        self.stores, self.buckets, self.key_pool, self.heaps, *others = self.ticks.values()
+        self.young, self.collectors, self.backends = others
+        most = max(2 * usable_cores(), start.workers)
+        self.workers = w.IntSlider(start.workers, min=1, max=most, layout={"width": "190px"})
+        self.workers.tooltip = "Measures from 1 worker to this many"
         self.workers.observe(self._explain, "value")
+        self.reasons = w.HTML()
+        self.view = self._lay_out()
         self._explain()
 
     @property
@@ -47,121 +52,48 @@ class Controls:
         application: Application = self.grain.value
         return application
 
+    def choices(self) -> Choices:
+        """The form as it is now."""
+        ticked: dict[str, Any] = {
+            name: [value for value, box in ticks.boxes.items() if box.value]
+            for name, ticks in self.ticks.items()
+        }
+        return replace(self._start, **self.input.values(), **ticked, workers=self.workers.value)
+
     def plan(self) -> SweepPlan:
         """The sweep that the form describes."""
-        return SweepPlan.of(row for store in self.stores.chosen for row in self._rows_for(store))
+        return self.choices().plan()
 
-    def _rows_for(self, store: str) -> list[Configuration]:
-        setting, most = self._options_for(store), self.workers.value
-        if not self.heaps.chosen:
-            return combinations(**setting, workers=range(1, most + 1))
-        # Just what the views draw: cores with no heap limit, and heap sizes on the most cores.
-        return [
-            *combinations(**setting, heap=math.inf, workers=range(1, most + 1)),
-            *combinations(**setting, heap=self.heaps.chosen, workers=most),
-        ]
-
-    def _options_for(self, store: str) -> dict[str, Any]:
-        """Options that stay at their default are left out, which keeps the legend short."""
-        options: dict[str, Any] = {"store": store}
-        if _buckets_meaning(store) and self.buckets.chosen:
-            options["buckets"] = self.buckets.chosen
-        if _can_pool(store) and "on" in self.key_pool.chosen:
-            options["key_pool"] = [each == "on" for each in self.key_pool.chosen]
-        if "compacting" in self.collectors.chosen:
-            options["collector"] = self.collectors.chosen
-        return options
-
-    def _offer_grains(self, _change: object = None) -> None:
-        grains = [each for each in self._applications if each.name == self.application.value]
-        self.grain.options = [(f"grain: {each.grain}", each) for each in grains]
-        self.grain.value = grains[0]
-        self.grain.layout.display = None if len(grains) > 1 else "none"
+    def _ticks(self, name: str) -> Ticks:
+        ticked = getattr(self._start, name)
+        ticks = Ticks(dict.fromkeys([*OFFERS[name], *ticked]), ticked, self._explain)
+        for value, box in ticks.boxes.items():
+            box.description = _WORDING.get(name, str)(value)
+        return ticks
 
     def _lay_out(self) -> w.VBox:
-        return w.VBox(
-            [
-                w.HTML(STYLE_SHEET, layout={"display": "none"}),
-                labelled("Application", self.application, self.grain, self._input_note),
-                self.stores.row("Stores"),
-                self.buckets.row("Buckets"),
-                self.key_pool.row("Key pool"),
-                self.heaps.row("Heap"),
-                self.collectors.row("Collector"),
-                labelled("Cores", self.workers, self._worker_note),
-            ]
+        stores, *others = (
+            labelled(label, *self.ticks[name].boxes.values()) for name, (label, _) in _ROWS.items()
         )
+        columns = w.Box(others).add_class("mrskel-columns")
+        return w.VBox([*self.input.rows, stores, columns, self.reasons])
 
     def _explain(self, _change: object = None) -> None:
-        self._input_note.value = note(self.chosen.about_input)
-        self._explain_stores()
-        self._explain_buckets()
-        self._explain_key_pool()
-        self._explain_heaps()
-        self._explain_collectors()
-        self._explain_workers()
-
-    def _explain_stores(self) -> None:
-        application = self.chosen
-        for name, store in STORES.items():
-            self.stores.boxes[name].disabled = (
-                store.needs_key_range and not application.has_key_range
-            )
-        unfit = ", ".join(name for name, box in self.stores.boxes.items() if box.disabled)
-        reason = f"{unfit} needs keys=range(n), which {application.name} does not promise."
-        self.stores.remark.value = note(reason if unfit else "")
-
-    def _explain_buckets(self) -> None:
-        meanings = [
-            f"For {store}: the {meaning}."
-            for store in self.stores.chosen
-            if (meaning := _buckets_meaning(store))
-        ]
-        if not meanings:
-            self.buckets.explain(
-                "None of the ticked stores lets you set its buckets.", applies=False
-            )
-        elif not self.buckets.chosen:
-            self.buckets.explain("With no size ticked, each store picks its own.", applies=True)
-        else:
-            self.buckets.explain("\n".join(meanings), applies=True)
-
-    def _explain_key_pool(self) -> None:
-        if any(map(_can_pool, self.stores.chosen)):
-            self.key_pool.explain(
-                "On: each key is kept once, and a pair holds its number.", applies=True
-            )
-        else:
-            self.key_pool.explain(
-                "None of the ticked stores has any use for the pool.", applies=False
-            )
-
-    def _explain_heaps(self) -> None:
-        if self.chosen.fills_heap:
-            self.heaps.explain("Each size is compared with no limit at all.", applies=True)
-        else:
-            self.heaps.explain("This program emits too few pairs to fill a heap.", applies=False)
-
-    def _explain_collectors(self) -> None:
-        if self.heaps.chosen:
-            self.collectors.explain(
-                "Copying needs a reserve; compacting works in place.", applies=True
-            )
-        else:
-            self.collectors.explain("Without a heap size, nothing needs collecting.", applies=False)
-
-    def _explain_workers(self) -> None:
-        most, cores = self.workers.value, usable_cores()
-        text = f"Measures 1 to {most} workers." if most > 1 else "Measures 1 worker only."
-        if most > cores:
-            text += f" Above {cores}, they must share cores."
-        self._worker_note.value = note(text)
+        choices = self.choices()
+        reasons = choices.reasons()
+        unfit = [] if "store" in reasons else choices.unfit_stores()
+        promise = f"{', '.join(unfit)} needs keys=range(n)."
+        for name, ticks in self.ticks.items():
+            for value, box in ticks.boxes.items():
+                reason = promise if name == "store" and value in unfit else reasons.get(name)
+                box.disabled, box.tooltip = bool(reason), reason or _help(name, choices)
+        remarks = [promise] * bool(unfit) + [*dict.fromkeys(reasons.values())]
+        if choices.workers > (cores := usable_cores()):
+            remarks.append(f"Above {cores}, workers must share cores.")
+        self.reasons.value = note(" ".join(remarks))
 
 
-def _can_pool(store: str) -> bool:
-    """A key in a known range is a small number already."""
-    return store not in STORES or not STORES[store].needs_key_range
-
-
-def _buckets_meaning(store: str) -> str | None:
-    return STORES[store].buckets_meaning if store in STORES else None
+def _help(name: str, choices: Choices) -> str:
+    stores = filter(buckets_meaning, choices.store) if name == "buckets" else ()
+    meanings = [f"For {store}: the {buckets_meaning(store)}." for store in stores]
+    return "\n".join([*meanings, _ROWS[name][1]])

@@ -78,3 +78,8 @@ class Ticks:
     def chosen(self) -> list[Any]:
         """The values that are ticked and apply."""
         return [value for value, box in self.boxes.items() if box.value and not box.disabled]
+
+
+def show_if(widget: w.Widget, is_shown: bool) -> None:
+    """A hidden widget takes no room."""
+    widget.layout.display = None if is_shown else "none"

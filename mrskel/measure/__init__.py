@@ -7,6 +7,7 @@ from mrskel.measure.records import Measure, Point, Sweep
 from mrskel.measure.stream_model import StreamModel
 from mrskel.measure.stream_timing import LiveStreams, StreamComparison, time_stream
 from mrskel.measure.sweeping import AnswerMismatchError, LiveSweep, sweep
+from mrskel.measure.tolerant import TolerantSweep
 from mrskel.measure.tracing import LiveTrace
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "StreamModel",
     "Sweep",
     "SweepPlan",
+    "TolerantSweep",
     "combinations",
     "laws",
     "sweep",

@@ -1,79 +1,108 @@
-"""The first notebook, used as a student uses it. Screenshots go to the test's temporary folder."""
+"""The Explorer, used as a student uses it. Screenshots go to the test's temporary folder."""
 
-POINTS = ".widget-html svg [id^=speedup-curve] use"
+import pandas as pd
+from PIL import Image
 
+POINTS = ".mrskel-picture:not(.mrskel-stale) svg [id^=speedup-curve] use"
 
-def command(page, name, **arguments):
-    page.evaluate(
-        "async ([n, a]) => { await jupyterapp.commands.execute(n, a) }", [name, arguments]
-    )
+TWO_EXPLORERS = """
+import pathlib, time
+import mrskel as ms
+from mrskel.widgets import Explorer
 
+calls = []
 
-def press(page, name):
-    page.locator("button.jupyter-button").get_by_text(name, exact=True).click()
+def held(name):
+    calls.append(name)
+    while not pathlib.Path("go").exists():
+        time.sleep(0.01)
+    return name
 
-
-def tick(page, name, ticked=True):
-    page.get_by_role("checkbox", name=name, exact=True).set_checked(ticked)
-
-
-def wait_for_points(page, more_than):
-    page.locator(POINTS).nth(more_than).wait_for(state="attached")
-    return page.locator(POINTS).count()
-
-
-def run_notebook(page):
-    command(page, "notebook:run-all-cells")
-    cells = page.evaluate("jupyterapp.shell.currentWidget.model.toJSON().cells")
-    outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    assert [output for output in outputs if output["output_type"] == "error"] == []
-    top_words, plot, memory, _ = (
-        o["data"] for o in outputs if o["output_type"] == "execute_result"
-    )
-    assert "('the', " in top_words["text/plain"]
-    assert "image/png" in plot
-    assert "image/png" in memory
-    page.get_by_text("Press Run to measure.").scroll_into_view_if_needed()
+first, second = (Explorer(held, name, workers=2, repeats=2) for name in "ab")
+display(first, second)
+"""
 
 
-def check_theme(page, theme, screenshot):
-    command(page, "apputils:change-theme", theme=f"JupyterLab {theme}")
-    page.locator(f"body[data-jp-theme-name='JupyterLab {theme}']").wait_for(state="attached")
-    page.locator("#jupyterlab-splash").wait_for(state="detached")
-    explorer = page.locator(".jp-OutputArea-output > .widget-vbox")
-    explorer.screenshot(path=screenshot)
-    assert explorer.evaluate(
-        "root => [root, ...root.querySelectorAll('.widget-box, .widget-html')]"
-        ".every(box => box.scrollWidth <= box.clientWidth + 1)"
-    )
-    ink = page.locator(".widget-html svg #ideal path").evaluate("e => getComputedStyle(e).stroke")
+def pick(page, label):
+    lists = page.locator(".mrskel-explorer select")
+    lists.filter(has=page.get_by_text(label, exact=True)).select_option(label=label)
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.locator(".mrskel-download", has_text=label).click()
+    return started.value.path()
+
+
+def check_theme(notebook, theme, folder):
+    page = notebook.page
+    notebook.use_theme(theme)
+    page.locator(".mrskel-explorer").screenshot(path=folder / f"{theme}.png")
+    assert not notebook.overflows()
+    ink = page.locator(".mrskel-picture #ideal path").evaluate("e => getComputedStyle(e).stroke")
     assert ("255, 255, 255" in ink) == (theme == "Dark")
 
 
-def test_run_the_notebook_then_run_cancel_and_run_the_explorer(lab_page, tmp_path):
-    page = lab_page
-    run_notebook(page)
+def test_the_first_notebook_and_its_explorer(open_notebook, lab, tmp_path):
+    notebook = open_notebook(name="00_explorer.ipynb")
+    page = notebook.page
+    shown = [each["data"] for each in notebook.run_all() if "data" in each]
+    assert "('the', " in shown[0]["text/plain"]
+    assert sum("image/png" in each for each in shown) == 3
 
     for size in "256", "65536":  # Makes the sweep long, so that it cannot end before we cancel.
-        tick(page, size)
-    press(page, "Run")
-    seen = wait_for_points(page, more_than=0)
-    seen = wait_for_points(page, more_than=seen)
-    press(page, "Cancel")
+        notebook.tick(size)
+    notebook.press("Run")
+    page.locator(POINTS).first.wait_for(state="attached")
+    pick(page, "Six novels")
+    notebook.press("Answer")
+    page.get_by_role("img", name="What the program computed").get_by_text(
+        "the", exact=True
+    ).wait_for()
+    page.get_by_text("Word count on Jane Austen's six novels, five times over").wait_for()
+    notebook.press("Cancel")
     page.get_by_text("Cancelled.").wait_for()
-    assert page.locator(POINTS).count() >= seen
+    notebook.press("Pin")
 
-    for size in "16", "256", "65536", "4 MB":
-        tick(page, size, False)
-    press(page, "Run")
-    done = page.get_by_text("Done:").inner_text()
-    assert f"all {2 * page.locator(POINTS).count()} points" in done  # Half have a heap limit.
-    check_theme(page, "Light", tmp_path / "Light.png")
+    (lab[-1] / "<b>.txt").write_bytes("café au lait".encode("cp1252"))
+    pick(page, "Your file")
+    page.get_by_placeholder("Path of your file").fill("<b>.txt")
+    notebook.press("Run")
+    page.get_by_text("ValueError").filter(has_text="<b>.txt").wait_for()
 
-    press(page, "Against heap size")
-    press(page, "Self-speedup")
-    page.get_by_role("img", name="Self-speedup against heap").wait_for()
-    check_theme(page, "Dark", tmp_path / "Dark.png")
+    pick(page, "Six novels")
+    for size in "16", "256", "65536", "4 MB", "16 MB":
+        notebook.tick(size, False)
+    notebook.press("Cores")
+    notebook.press("Run")
+    page.get_by_text("Done: all 4 points").wait_for()
+    assert list(pd.read_csv(download(page, "CSV")).store) == ["auto"] * 2 + ["phoenix"] * 2
+    assert Image.open(download(page, "PNG")).width > 1500
+    assert page.locator(POINTS).count() == 4
+    assert page.locator(".mrskel-picture [id^=pinned-curve] use").count() > 0
+    check_theme(notebook, "Dark", tmp_path)
+    notebook.press("Unpin")
+    page.get_by_text("pin 1:").wait_for(state="detached")
+    check_theme(notebook, "Light", tmp_path)
+    assert page.locator(".mrskel-explorer").bounding_box()["height"] < 760
 
-    press(page, "Memory over time")
-    page.get_by_role("img", name="16 MB heap").locator("#heap-limit").wait_for(state="attached")
+
+def test_two_explorers_take_turns(open_notebook, lab):
+    notebook = open_notebook(TWO_EXPLORERS)
+    page = notebook.page
+    first, second = (page.locator(".mrskel-explorer").nth(number) for number in range(2))
+    first.get_by_role("button", name="Run").click()
+    first.get_by_text("Measuring point 1").wait_for()
+    second.get_by_role("button", name="Run").click()
+    second.get_by_text("Waiting for another sweep").wait_for()
+    (lab[-1] / "go").touch()
+    second.get_by_text("Done: all 2 points").wait_for()
+    calls = page.evaluate(
+        """async () => {
+            const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+            const user_expressions = {calls: '"".join(calls)'};
+            const reply = await kernel.requestExecute({code: "", user_expressions}).done;
+            return reply.content.user_expressions.calls.data['text/plain'];
+        }"""
+    )
+    assert calls == repr("a" * 6 + "b" * 6)
