@@ -95,15 +95,21 @@ def add_in_order(key: int, rows: Array) -> Array:
 
 def beside(body: ms.Skeleton, merge: Callable[[Any, Any], Any]) -> ms.Skeleton:
     """`merge(x, body(x))`, for a step that needs the input again."""
-    return ms.Fork(twice, [_unchanged, body], functools.wraps(merge)(lambda both: merge(*both)))
+    return Beside(body, ms.Seq(functools.wraps(merge)(lambda both: merge(*both))))
 
 
-def twice(x: Any) -> tuple[Any, Any]:
-    return x, x
+class Beside(ms.Skeleton):
+    """`merge((x, body(x)))`. A `Fork` would do, but would send x to a worker twice for nothing."""
 
+    body: ms.Skeleton
+    merge: ms.Skeleton
 
-def _unchanged(x: Any) -> Any:
-    return x
+    def __init__(self, body: ms.Skeleton, merge: ms.Skeleton) -> None:
+        self._set(body=body, merge=merge)
+
+    def plan(self, x: Any, run: Any) -> Generator[Any, Any, Any]:
+        result = yield from self.body.plan(x, run)
+        return (yield from self.merge.plan((x, result), run))
 
 
 class SingleThreadedBlas(ms.Skeleton):
