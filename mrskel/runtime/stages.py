@@ -6,7 +6,7 @@
     read ───▶ │ blur │ ▶ │ shrink │ ───▶ write
               └ blur ┘   └ shrink ┘
 
-A `Pipe` joins rows, a `Farm` multiplies widths, and any other skeleton is one stage.
+A `Pipe` joins rows, a `Farm` multiplies widths, and most other skeletons are one stage.
 """
 
 from dataclasses import dataclass

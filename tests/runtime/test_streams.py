@@ -97,6 +97,10 @@ def test_odd_programs_and_items(options):
         (lambda f: Farm(Farm(f, 2), 3), 6),
         (lambda f: Farm(Pipe(f, f), 3), 6),
         (lambda f: Pipe(Farm(f, 3), Farm(f, 3)), 6),
+        (lambda f: For(2, Farm(f, 3)), 3),
+        (lambda f: While(lambda x: x is not None, Farm(f, 3)), 3),
+        (lambda f: If(lambda _: True, Pipe(f, f), same), 2),
+        (lambda f: If(lambda _: False, same, Farm(f, 3)), 3),
     ],
 )
 def test_every_replica_of_every_stage_works_at_once(build, places):
@@ -123,6 +127,15 @@ def test_a_stage_takes_one_item_at_a_time_in_order_even_after_a_farm(options):
     assert results == first.seen == last.seen == list(range(60))
     assert (first.most, last.most) == (1, 1)
     assert farmed.most <= 3
+
+
+def test_what_is_outside_the_farm_of_an_if_or_a_loop_keeps_its_order(options):
+    test, odd, looped = Gauge(), Gauge(), Gauge()
+    choice = If(lambda x: test(x) % 2, odd, Farm(Gauge(), 3))
+    program = Pipe(choice, For(1, Pipe(Farm(Gauge(), 3), looped)))
+    assert list(program.stream(range(30), **options)) == test.seen == looped.seen == [*range(30)]
+    assert odd.seen == [*range(1, 30, 2)]
+    assert (test.most, odd.most, looped.most) == (1, 1, 1)
 
 
 def test_a_farm_has_one_replica_for_each_worker_by_default():
