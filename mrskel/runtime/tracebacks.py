@@ -10,12 +10,16 @@ from collections.abc import Iterator
 from itertools import dropwhile
 from types import FrameType, TracebackType
 
-_RUNTIME = re.compile(r"/mrskel/(runtime/|skeletons/base\.py)")
+from mrskel.native import CompileError
+
+_RUNTIME = re.compile(r"/mrskel/(runtime/|skeletons/base\.py|mapreduce/tasks\.py)")
 _TRANSPORT = re.compile(r"/(concurrent/futures|loky|distributed|tornado)/")
 _OURS = re.compile(r"/mrskel/(mapreduce|skeletons|native)/")
+_COMPILED = re.compile(r"/mrskel/native/")
 _LIBRARY = re.compile(r"/(site-packages|dist-packages|lib/python3[.\d]+t?|Lib)/|^<frozen")
 _ENTRANCES = re.compile(
-    r"/mrskel/(skeletons/base|runtime/(launch|streams))\.py|/concurrent/futures/_base\.py"
+    r"/mrskel/(skeletons/base|runtime/(launch|progress|streams))\.py"
+    r"|/concurrent/futures/_base\.py|/threading\.py"
 )
 
 
@@ -28,6 +32,8 @@ def trim(error: BaseException, from_muscle: bool) -> None:
     entries = list(dropwhile(lambda each: _is_in(_TRANSPORT, each), entries))
     # Stock muscles, as around a mapper, go too, but only if they lead to the user's code.
     beyond = list(dropwhile(lambda each: _is_in(_OURS, each), entries))
+    if isinstance(error, CompileError) or (entries and _is_in(_COMPILED, entries[-1])):
+        entries = [each for each in entries if is_users(each.tb_frame)]  # compiled code has none
     _keep(error, beyond if beyond and is_users(beyond[0].tb_frame) else entries)
 
 

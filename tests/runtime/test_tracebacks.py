@@ -118,3 +118,20 @@ shell.run_cell("print(*parse.submit('x').exception().__notes__)", store_history=
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "  Seq: Cell In[1], line 2: parse = ms.Seq(int)\n" in done.stdout
+
+
+def test_a_branch_on_a_stream_is_named_as_in_a_run():
+    for program in (ms.If(bool, abs, ms.Farm(invert, 2)), ms.If(invert, abs, ms.Farm(abs, 2))):
+        assert failure(program, 0, "stream").__notes__ == failure(program, 0).__notes__
+
+
+@pytest.mark.parametrize("backend", ["threads", "processes"])
+def test_compiled_code_fails_with_no_frames_of_ours(backend):
+    @ms.jit
+    def overrun(chunk, emit):
+        emit(1, chunk[len(chunk)])
+
+    error = failure(ms.MapReduce(overrun, "sum"), range(3), backend=backend)
+    assert (type(error), functions(error)) == (IndexError, [])
+    error = failure(ms.Seq(ms.jit(lambda x: x.missing)), 1, backend=backend)
+    assert (type(error), functions(error)) == (ms.CompileError, [])
