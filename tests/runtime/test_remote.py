@@ -1,9 +1,13 @@
 """What must hold wherever muscles run in other processes."""
 
+import array
 import collections
 import dataclasses
+import functools
 import logging
 import os
+import random
+import signal
 import threading
 import time
 import traceback
@@ -11,6 +15,7 @@ from types import SimpleNamespace
 
 import numba
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -160,6 +165,10 @@ def test_a_read_only_array_stays_read_only(remote, size):
         (collections.deque([1]), collections.deque.pop),
         (bytearray(b"ab"), bytearray.reverse),
         (SimpleNamespace(a=1), lambda x: setattr(x, "a", 2)),
+        (SimpleNamespace(), lambda x: setattr(x, "new", 2)),
+        (array.array("i", [1, 2]), lambda a: a.reverse()),
+        (pd.DataFrame({"a": [1]}), lambda table: table.insert(1, "b", 2)),
+        (pd.DataFrame({"a": [1], "b": [2]}), lambda table: table.__setitem__("a", 5)),
         (np.array(["b", "a"], dtype=object), lambda a: a.sort()),
     ],
 )
@@ -192,7 +201,9 @@ def stateful_muscles():
 
     notebook = {"__name__": "__main__", "counts": collections.Counter()}
     exec("def bump(x): counts[x] += 1\ndef count(x): bump(x)", notebook)
-    return [add, seen.append, Tally(), notebook["count"], generator.random, lambda _: next(numbers)]
+    exec("class Counting:\n def __call__(self, x): counts[x] += 1", notebook)
+    drawing = [generator.random, lambda _: next(numbers)]
+    return [add, seen.append, Tally(), notebook["count"], notebook["Counting"](), *drawing]
 
 
 @pytest.mark.parametrize("muscle", stateful_muscles())
@@ -331,3 +342,62 @@ def test_a_stream_sees_each_filling_of_a_reused_array(remote):
 
     results = ms.Farm(lambda a: np.add(a, 1, out=a)).stream(source(), backend=remote)
     assert [set(frame) for frame in results] == [{number + 1} for number in range(6)]
+
+
+def test_a_notebook_class_with_slots_comes_home_and_is_watched(remote):
+    @dataclasses.dataclass(slots=True)
+    class Point:
+        x: int
+
+    assert ms.Seq(Point).run(1, backend=remote) == Point(1)
+    with pytest.raises(RuntimeError, match="changed its input"):
+        ms.Seq(lambda point: setattr(point, "x", 2)).run(Point(1), backend=remote)
+
+
+def test_caches_are_neither_unsendable_nor_state(remote):
+    @functools.cache
+    def fibonacci(n):
+        return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+    class Lazy:
+        @functools.cached_property
+        def value(self):
+            return fibonacci(80)
+
+    assert ms.Seq(lambda x: x.value).run(Lazy(), backend=remote) == 23_416_728_348_467_685
+
+
+def test_reading_a_table_is_no_change(remote):
+    table = pd.DataFrame({"key": ["a", "b", "a"], "n": [1, 2, 3]}).assign(m=1)
+    program = ms.Seq(lambda t: (t.groupby("key").n.sum()["a"], t.values.shape, t.T.shape))
+    assert program.run(table, backend=remote) == (4, (3, 3), (3, 3))
+
+
+@pytest.mark.parametrize("draw", [random.random, np.random.rand], ids=["python", "numpy"])
+def test_an_imported_random_function_draws_afresh(remote, draw):
+    assert len(ms.Map(range, lambda _: draw(), set).run(20, backend=remote)) == 20
+
+
+def test_a_stream_sees_the_change_to_a_large_global_that_is_returned():
+    frame = np.zeros(120_000)
+    program = ms.Seq(lambda value: frame.fill(value) or frame)
+    assert [next(program.stream([n], backend="processes"))[0] for n in (1, 2)] == [1, 2]
+
+
+def test_a_local_cluster_outlives_ctrl_c(client):
+    ms.Seq(abs).run(1, backend=client)
+    assert set(client.run(signal.getsignal, signal.SIGINT).values()) == {signal.SIG_IGN}
+
+
+def test_a_local_cluster_is_awaited_while_it_starts_but_not_once_it_has_ended():
+    from distributed import Client
+
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "set_as_default": False}
+    with Client(n_workers=0, threads_per_worker=1, **local) as client:
+        client.cluster.scale(1)
+        assert ms.Seq(abs).run(-1, backend=client) == 1
+        client.sync(client.cluster.workers[0].close)
+        while client.nthreads():
+            time.sleep(0.01)
+        with pytest.raises(RuntimeError, match="workers have ended"):
+            ms.Seq(abs).submit(-1, backend=client).cancel()

@@ -3,13 +3,14 @@
 Plain arrays need no watch, since their changes go home.
 """
 
+import array
 import pickle
 import random
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from operator import is_
 from types import BuiltinMethodType, FunctionType, MethodType, SimpleNamespace
@@ -17,13 +18,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from mrskel.runtime.remote.pickling import is_plain_array
+from mrskel.runtime.remote.pickling import is_plain_array, shared_generators
 from mrskel.runtime.requests import muscle_name
 from mrskel.runtime.tracebacks import is_library
 
 ATOMS = frozenset({bool, bytes, complex, float, int, range, slice, str, type(None)})
 
-_Contents: TypeAlias = list[Any] | dict[str, Any] | bytes | None
+_Contents: TypeAlias = list[Any] | bytes | None
 _USED_UP = (Iterator, random.Random, np.random.Generator, np.random.RandomState)
 
 
@@ -43,7 +44,7 @@ def watch_input(x: Any) -> Watch:
 
 
 def watch_muscles(muscles: list[Any]) -> Watch:
-    return Watch(muscles, _state)
+    return Watch([*muscles, *(type(each).__call__ for each in muscles)], _state)
 
 
 def check_input(watch: Watch, muscle: object, result: Any) -> None:
@@ -74,9 +75,8 @@ def _walk(root: Any, contents: Callable[[Any], _Contents]) -> Iterator[tuple[Any
         if id(each) not in seen and (held := contents(each)) is not None:
             seen.add(id(each))
             yield each, held
-            inside = held.values() if isinstance(held, dict) else held
-            if not isinstance(held, bytes) and not ATOMS.issuperset(map(type, inside)):
-                waiting += inside
+            if not isinstance(held, bytes) and not ATOMS.issuperset(map(type, held)):
+                waiting += held
 
 
 def _data(x: Any) -> _Contents:
@@ -86,11 +86,25 @@ def _data(x: Any) -> _Contents:
         return list(chain.from_iterable(x.items()))
     if isinstance(x, np.ndarray):
         return None if is_plain_array(x) else x.tobytes()
-    if isinstance(x, bytearray):
+    if isinstance(x, bytearray | array.array):
         return bytes(x)
-    if isinstance(x, type) or not hasattr(x, "__dict__") or _keeps_own_books(type(x)):
+    if (pandas := sys.modules.get("pandas")) and isinstance(x, pandas.DataFrame | pandas.Series):
+        return [*x.axes, *(block.values for block in x._mgr.blocks)]
+    has_attributes = hasattr(x, "__dict__") or hasattr(x, "__slots__")
+    if isinstance(x, type) or not has_attributes or _keeps_own_books(type(x)):
         return None
-    return {name: value for name, value in vars(x).items() if not name.startswith("_")}
+    return _attributes(x)
+
+
+def _attributes(x: Any) -> list[Any]:
+    """The values of all but the private ones and the cached properties, which are caches."""
+    state: Any = object.__getstate__(x)  # a dict, or a pair of them if there are slots
+    return [
+        value
+        for part in (state if isinstance(state, tuple) else [state])
+        for name, value in (part or {}).items()
+        if name[:1] != "_" and not isinstance(getattr(type(x), name, None), cached_property)
+    ]
 
 
 def _keeps_own_books(kind: type) -> bool:
@@ -109,7 +123,7 @@ def _state(x: Any) -> _Contents:
         return [x.__self__, getattr(x, "__func__", None)]
     if isinstance(x, partial):
         return [x.func, x.args, x.keywords]
-    if isinstance(x, _USED_UP):
+    if isinstance(x, _USED_UP) and not any(x is each for each in shared_generators()):
         with suppress(Exception):  # a file such as sys.stdout counts as an iterator
             return pickle.dumps(x)
         return None
@@ -129,8 +143,6 @@ def _variables(function: FunctionType) -> list[Any] | None:
 
 
 def _differ(before: Any, after: Any) -> bool:
-    if isinstance(before, dict):  # new and private attributes are mostly caches
-        return any(after.get(name) is not value for name, value in before.items())
     if isinstance(before, bytes):
         return bool(before != after)
     return len(before) != len(after) or not all(map(is_, before, after))

@@ -1,13 +1,16 @@
 """`backend=client`: each errand is a Dask task. Placing, moving and retrying them is Dask's job."""
 
 import hashlib
+import signal
 import threading
+import time
 import uuid
+import weakref
 from collections import OrderedDict
 from typing import Any
 
 import dask
-from distributed import Client, Future
+from distributed import Client, Future, LocalCluster, WorkerPlugin
 
 from mrskel.runtime.remote.backend import POLL_SECONDS, RemoteBackend
 from mrskel.runtime.remote.errands import Errand, Report, serve
@@ -18,6 +21,8 @@ from mrskel.runtime.run import Cancelled, Run
 _NO_ADVICE = {"distributed.admin.large-graph-warning-threshold": "1PB"}
 _configuring = threading.Lock()
 _MOST_BYTES_KEPT = 2**29
+_SCALING_SECONDS = 2  # for `cluster.scale`, which returns at once, to make its workers
+_shielded: weakref.WeakSet[Client] = weakref.WeakSet()
 
 
 class Cluster(RemoteBackend):
@@ -26,6 +31,9 @@ class Cluster(RemoteBackend):
     def __init__(self, client: Client) -> None:
         self.client = client
         self._sent: OrderedDict[bytes, tuple[Future, int]] = OrderedDict()  # by digest, with size
+        if isinstance(client.cluster, LocalCluster) and client.cluster.processes:
+            _check_alive(client.cluster)
+            _shield(client)
 
     def carry(
         self, errand: Errand, tokens: list[Any], keep: int | None, run: Run
@@ -62,6 +70,32 @@ class Cluster(RemoteBackend):
     def _submit(self, function: Any, *arguments: Any) -> Future:
         name = getattr(function, "__name__", "muscles").strip("_")
         return self.client.submit(function, *arguments, key=f"mrskel_{name}-{uuid.uuid4().hex}")
+
+
+def _check_alive(cluster: LocalCluster) -> None:
+    """Dask would wait for ever. Workers that are yet to start, or to be asked for, are no fault."""
+    deadline = time.monotonic() + _SCALING_SECONDS
+    while cluster.worker_spec and not cluster.scheduler.workers:
+        if any(not each.status.name.startswith("clos") for each in [*cluster.workers.values()]):
+            return
+        if time.monotonic() > deadline:
+            raise RuntimeError("This cluster's workers have ended, as on Ctrl-C. Start a new one.")
+        time.sleep(POLL_SECONDS)
+
+
+def _shield(client: Client) -> None:
+    if client not in _shielded:
+        client.register_plugin(_IgnoreCtrlC())
+        _shielded.add(client)
+
+
+class _IgnoreCtrlC(WorkerPlugin):  # type: ignore[misc]
+    """It reaches every process of a terminal or a kernel, and would end the workers for good."""
+
+    name = "mrskel-ignore-ctrl-c"
+
+    def setup(self, worker: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 class _Sealed:

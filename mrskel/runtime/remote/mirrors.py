@@ -54,7 +54,8 @@ class Mirror:
     """The file for one array. It goes when the array does, as nobody could then see a change."""
 
     def __init__(self, owner: Array, path: Path) -> None:
-        self.path, self.is_captured = path, False
+        self.path = path
+        self.is_captured = self.is_passed = False  # among a muscle's globals; an input or a result
         self.in_use: Counter[Bounds] = Counter()
         self.stretches: list[_Stretch] = []
         self.owner: Callable[[], Array | None] = lambda: owner  # another object owns its memory
@@ -82,7 +83,8 @@ class Mirror:
                 and (now := zlib.crc32(shared[span].data)) != stretch.checksum
             ):
                 own[span], stretch.checksum = shared[span], now
-        self.stretches = [each for each in self.stretches if self._is_in_use(each)]
+        if not self.is_captured:
+            self.stretches = [each for each in self.stretches if self._is_in_use(each)]
 
     def delete(self) -> None:
         with suppress(OSError):
@@ -122,6 +124,7 @@ class Mirrors:
                 mirror = self._mirrors[id(owner)] = Mirror(owner, new_path(self.folder))
             mirror.fill(owner, *bounds)
             mirror.is_captured |= is_captured
+            mirror.is_passed |= not is_captured
             mirror.in_use[bounds] += 1
         return Use(mirror, bounds)
 
@@ -133,10 +136,11 @@ class Mirrors:
                     del mirror.in_use[bounds]
 
     def settle(self, at_end: bool) -> None:
+        """One that is only captured waits for the end, or a large table would slow every item."""
         with self._lock:
             for key, mirror in list(self._mirrors.items()):
                 owner = mirror.owner()
-                if owner is not None and (at_end or not mirror.is_captured):
+                if owner is not None and (at_end or mirror.is_passed):
                     mirror.settle(owner)
-                if owner is None or not mirror.stretches:
+                if at_end or owner is None or not mirror.stretches:
                     self._mirrors.pop(key).delete()

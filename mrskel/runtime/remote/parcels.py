@@ -8,6 +8,7 @@ import numpy as np
 from mrskel.runtime.remote.blocks import Array, Blocks, Bytes, View, covered, families
 from mrskel.runtime.remote.mirrors import (
     LARGE_BYTES,
+    Mirror,
     Mirrors,
     Use,
     is_worth_sharing,
@@ -38,7 +39,7 @@ class Lender:
         self._mirrors = mirrors
         self._blocks = Blocks()
         self._uses: list[Use] = []
-        self._files: dict[int, Path] = {}
+        self._files: dict[int, Mirror] = {}
 
     def pack(self, arrays: list[Array], captured: int) -> Parcel:
         """The first `captured` arrays are the muscles' own: their globals and closures."""
@@ -49,7 +50,8 @@ class Lender:
             # Read-only, it need not be copied, and so what was compiled for it can serve again.
             if view.block not in self._files and arrays[place].nbytes >= LARGE_BYTES:
                 views[place] = view._replace(writeable=False)
-        blocks = [self._files.get(number) or each.tobytes() for number, each in enumerate(memory)]
+        paths = {number: mirror.path for number, mirror in self._files.items()}
+        blocks = [paths.get(number) or each.tobytes() for number, each in enumerate(memory)]
         return Parcel(views, blocks)
 
     def apply(self, changes: list[Change]) -> None:
@@ -63,6 +65,8 @@ class Lender:
     def unpack(self, parcel: Parcel) -> list[Array]:
         for block in parcel.blocks:
             self._blocks.add(_copied(block) if isinstance(block, bytes) else _consumed(block))
+        for number in self._files.keys() & {view.block for view in parcel.views}:
+            self._files[number].is_passed = True
         return list(map(self._blocks.rebuild, parcel.views))
 
     def close(self) -> None:
@@ -74,7 +78,7 @@ class Lender:
             if self._mirrors and is_worth_sharing(owner):
                 for bounds in covered(owner, family):
                     self._uses.append(self._mirrors.lend(owner, bounds, is_captured))
-                self._files[self._blocks.add_whole(owner)] = self._uses[-1].mirror.path
+                self._files[self._blocks.add_whole(owner)] = self._uses[-1].mirror
 
 
 class Borrower:

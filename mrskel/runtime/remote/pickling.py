@@ -4,17 +4,20 @@ import io
 import linecache
 import marshal
 import pickle
+import random
+import sys
 import weakref
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, cached_property, lru_cache, partial
 from types import CodeType, TracebackType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 from tblib.pickling_support import pickle_exception, pickle_traceback
 
+_Cached = type(cache(abs))
 _own_classes: weakref.WeakSet[type] = weakref.WeakSet()
 _foreign_classes: weakref.WeakSet[type] = weakref.WeakSet()
 
@@ -48,6 +51,36 @@ def _array_numbered(number: int) -> None:
     """Stands in a pickle for an array. The unpickler swaps it for a look-up."""
 
 
+def _made_anew(value: Any) -> tuple[Any, ...] | None:
+    """How to get the other process's own version of what cannot, or should not, be copied."""
+    if isinstance(value, random.Random | np.random.RandomState):
+        shared = shared_generators()
+        return (_shared_generator, (shared.index(value),)) if value in shared else None
+    if isinstance(value, cached_property):
+        return cached_property, (value.func,), {"attrname": value.attrname}
+    if isinstance(value, _Cached) and not _is_importable(value):
+        return _cached, (value.__wrapped__, value.cache_parameters())
+    return None
+
+
+def shared_generators() -> list[Any]:
+    """`from random import choice` gives a method of the one that `random.choice` draws from."""
+    return [each.__self__ for each in cast(Any, (random.choice, np.random.choice))]
+
+
+def _shared_generator(number: int) -> Any:
+    return shared_generators()[number]
+
+
+def _is_importable(function: Any) -> bool:
+    module = sys.modules.get(function.__module__) if function.__module__ != "__main__" else None
+    return getattr(module, function.__qualname__, None) is function
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO, arrays: list[NDArray[Any]] | None) -> None:
         super().__init__(file)
@@ -65,9 +98,18 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, CodeType):  # cloudpickle would drop the file's name
             self._note_source(value.co_filename)
             return marshal.loads, (marshal.dumps(value),)
-        if isinstance(value, type) and value not in _foreign_classes:
-            _own_classes.add(value)
-        return super().reducer_override(value)
+        if isinstance(value, type):
+            return self._reduce_class(value)
+        return _made_anew(value) or super().reducer_override(value)
+
+    def _reduce_class(self, kind: type) -> Any:
+        if kind not in _foreign_classes:
+            _own_classes.add(kind)
+        match reduced := super().reducer_override(kind):
+            case (_, (_, _, _, namespace, _, _), *_) if "__slots__" in vars(kind):
+                # cloudpickle's copy would have none, and so its instances could not come home.
+                namespace["__slots__"] = vars(kind)["__slots__"]
+        return reduced
 
     def _note_source(self, filename: str) -> None:
         match linecache.cache.get(filename):
