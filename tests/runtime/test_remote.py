@@ -401,3 +401,11 @@ def test_a_local_cluster_is_awaited_while_it_starts_but_not_once_it_has_ended():
             time.sleep(0.01)
         with pytest.raises(RuntimeError, match="workers have ended"):
             ms.Seq(abs).submit(-1, backend=client).cancel()
+
+
+def test_a_look_up_in_a_defaultdict_is_no_change(remote):
+    edges = collections.defaultdict(list, a=["b"], b=[])
+    assert ms.Map(list, lambda node: len(edges[node]), sum).run("abc", backend=remote) == 1
+    for node in "bc":
+        with pytest.raises(RuntimeError, match="keeps between calls"):
+            ms.Seq(lambda node: edges[node].append("a")).run(node, backend=remote)

@@ -7,7 +7,7 @@ import array
 import pickle
 import random
 import sys
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
@@ -25,6 +25,7 @@ from mrskel.runtime.tracebacks import is_library
 ATOMS = frozenset({bool, bytes, complex, float, int, range, slice, str, type(None)})
 
 _Contents: TypeAlias = list[Any] | bytes | None
+_EMPTY_BY_DEFAULT = (dict, float, int, list, set, str)  # a mere look-up in a defaultdict adds one
 _USED_UP = (Iterator, random.Random, np.random.Generator, np.random.RandomState)
 
 
@@ -82,6 +83,8 @@ def _walk(root: Any, contents: Callable[[Any], _Contents]) -> Iterator[tuple[Any
 def _data(x: Any) -> _Contents:
     if isinstance(x, list | tuple | set | deque):
         return list(x)
+    if isinstance(x, defaultdict) and (kind := x.default_factory) in _EMPTY_BY_DEFAULT:
+        x = {key: value for key, value in x.items() if type(value) is not kind or value}
     if isinstance(x, dict):
         return list(chain.from_iterable(x.items()))
     if isinstance(x, np.ndarray):
