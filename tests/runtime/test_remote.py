@@ -12,6 +12,7 @@ import threading
 import time
 import traceback
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -349,7 +350,10 @@ def test_a_notebook_class_with_slots_comes_home_and_is_watched(remote):
     class Point:
         x: int
 
-    assert ms.Seq(Point).run(1, backend=remote) == Point(1)
+    class Pair(NamedTuple):
+        point: Point
+
+    assert ms.Pipe(Point, Pair).run(1, backend=remote) == Pair(Point(1))
     with pytest.raises(RuntimeError, match="changed its input"):
         ms.Seq(lambda point: setattr(point, "x", 2)).run(Point(1), backend=remote)
 

@@ -100,14 +100,17 @@ def _data(x: Any) -> _Contents:
 
 
 def _attributes(x: Any) -> list[Any]:
-    """The values of all but the private ones and the cached properties, which are caches."""
     state: Any = object.__getstate__(x)  # a dict, or a pair of them if there are slots
     return [
         value
         for part in (state if isinstance(state, tuple) else [state])
         for name, value in (part or {}).items()
-        if name[:1] != "_" and not isinstance(getattr(type(x), name, None), cached_property)
+        if not _is_cache(type(x), str(name))
     ]
+
+
+def _is_cache(kind: type, name: str) -> bool:
+    return name.startswith("_") or isinstance(getattr(kind, name, None), cached_property)
 
 
 def _keeps_own_books(kind: type) -> bool:

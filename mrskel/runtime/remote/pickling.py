@@ -106,7 +106,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if kind not in _foreign_classes:
             _own_classes.add(kind)
         match reduced := super().reducer_override(kind):
-            case (_, (_, _, _, namespace, _, _), *_) if "__slots__" in vars(kind):
+            case (_, (_, _, _, namespace, _, _), *_) if vars(kind).get("__slots__"):
                 # cloudpickle's copy would have none, and so its instances could not come home.
                 namespace["__slots__"] = vars(kind)["__slots__"]
         return reduced
