@@ -400,7 +400,10 @@ def test_a_local_cluster_is_awaited_while_it_starts_but_not_once_it_has_ended():
     with Client(n_workers=0, threads_per_worker=1, **local) as client:
         client.cluster.scale(1)
         assert ms.Seq(abs).run(-1, backend=client) == 1
-        client.sync(client.cluster.workers[0].close)
+        while not client.cluster.workers:  # it lists a worker a little after that takes tasks
+            time.sleep(0.01)
+        (nanny,) = client.cluster.workers.values()
+        client.sync(nanny.close)
         while client.nthreads():
             time.sleep(0.01)
         with pytest.raises(RuntimeError, match="workers have ended"):

@@ -3,7 +3,6 @@
 import hashlib
 import signal
 import threading
-import time
 import uuid
 import weakref
 from collections import OrderedDict
@@ -21,7 +20,6 @@ from mrskel.runtime.run import Cancelled, Run
 _NO_ADVICE = {"distributed.admin.large-graph-warning-threshold": "1PB"}
 _configuring = threading.Lock()
 _MOST_BYTES_KEPT = 2**29
-_SCALING_SECONDS = 2  # for `cluster.scale`, which returns at once, to make its workers
 _shielded: weakref.WeakSet[Client] = weakref.WeakSet()
 
 
@@ -73,14 +71,13 @@ class Cluster(RemoteBackend):
 
 
 def _check_alive(cluster: LocalCluster) -> None:
-    """Dask would wait for ever. Workers that are yet to start, or to be asked for, are no fault."""
-    deadline = time.monotonic() + _SCALING_SECONDS
-    while cluster.worker_spec and not cluster.scheduler.workers:
-        if any(not each.status.name.startswith("clos") for each in [*cluster.workers.values()]):
-            return
-        if time.monotonic() > deadline:
-            raise RuntimeError("This cluster's workers have ended, as on Ctrl-C. Start a new one.")
-        time.sleep(POLL_SECONDS)
+    """Dask would wait for ever for workers that have ended, as they do on Ctrl-C."""
+    if cluster.scheduler.workers:
+        return
+    states = {each.status.name for each in list(cluster.workers.values())}
+    if states and states <= {"closed", "closing", "closing_gracefully"}:
+        raise RuntimeError("This cluster's workers have ended. Start a new Client().")
+    cluster.scale(len(cluster.worker_spec))  # it starts again any that it has forgotten by now
 
 
 def _shield(client: Client) -> None:
