@@ -120,7 +120,10 @@ class CompiledMuscles:
         return range(len(self.idle_desks))
 
     def storing(self) -> Skeleton:
-        return Pipe(Phase("map", Map(list, self.export, list)), _Later(lambda: self.grouping))
+        return Pipe(Phase("map", Map(list, self.export, list)), self.store_skeleton())
+
+    def store_skeleton(self) -> Skeleton:
+        return _Later(lambda: self.grouping)
 
     def export(self, _: int) -> None:
         sink = self.idle_desks.pop().sink

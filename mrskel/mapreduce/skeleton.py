@@ -5,7 +5,7 @@ from typing import Any
 
 from mrskel.mapreduce.choice import check_store
 from mrskel.mapreduce.compiled import CompiledMuscles
-from mrskel.mapreduce.pipeline import in_one_process
+from mrskel.mapreduce.pipeline import in_one_process, without_input
 from mrskel.mapreduce.plain import PlainMuscles
 from mrskel.mapreduce.program import Program
 from mrskel.runtime import Options, Plan, Run
@@ -50,6 +50,10 @@ class MapReduce(Skeleton):
             return (yield from Across(self.program, run).plan(x))
         stock = (CompiledMuscles if self.program.is_compiled else PlainMuscles)(self.program, run)
         return (yield from in_one_process(stock, x, run))
+
+    def phases(self, run: Run) -> Skeleton:
+        """The skeletons that this one is made of in `run`. They are to be drawn, not run."""
+        return without_input(self.program, run)
 
     def check_options(self, options: Options) -> None:
         if self.program.is_compiled:

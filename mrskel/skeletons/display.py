@@ -1,18 +1,15 @@
-"""A skeleton as text and as nested boxes, both read from its constructor's arguments."""
+"""A skeleton as text, read from its constructor's arguments, and the way to its diagram."""
 
 import reprlib
 from collections.abc import Iterator
-from html import escape
 from inspect import Parameter, signature
-from typing import TypeGuard
+from typing import TYPE_CHECKING, Any, TypeGuard, cast
 
 from mrskel.runtime.requests import muscle_name
 
-# Text takes the page's colour and greys are translucent, which suits light and dark themes.
-_BOX = (
-    "display:inline-block;vertical-align:top;margin:2px;padding:3px 8px;text-align:left;"
-    "border:1px solid rgba(128,128,128,.6);border-radius:6px;background:rgba(128,128,128,.07)"
-)
+if TYPE_CHECKING:
+    from mrskel.skeletons.base import Skeleton
+    from mrskel.skeletons.diagram import Diagram
 
 
 class Drawable:
@@ -24,18 +21,38 @@ class Drawable:
         return type(self).__name__
 
     def __repr__(self) -> str:
-        arguments = (_argument_text(parameter, value) for parameter, value in _arguments(self))
-        return f"{type(self).__name__}({', '.join(arguments)})"
+        texts = (_argument_text(parameter, value) for parameter, value in arguments(self))
+        return f"{type(self).__name__}({', '.join(texts)})"
+
+    def diagram(
+        self, store: Any = None, *, key_pool: bool | None = None, bypass: bool | None = None
+    ) -> "Diagram":
+        """The notebook's picture, with each MapReduce opened into its phases for these options.
+
+        >>> import mrskel as ms
+        >>> ms.apps.word_count().diagram(store="serial")
+        MapReduce(count_words, reduce='sum')
+          Phase('map', Map(split, Seq(map), collect))
+          Phase('map', Map(list, Seq(export), list))
+          Phase('store', Seq(store_all))
+          Phase('partition', Map(partition, Seq(lay_out), list))
+          Phase('reduce', Map(partition, Seq(reduce), merge))
+        """
+        from mrskel.skeletons.diagram import Diagram  # which knows every skeleton
+
+        given = {"store": store, "key_pool": key_pool, "bypass": bypass}
+        options = {name: value for name, value in given.items() if value is not None}
+        skeleton = cast("Skeleton", self)
+        skeleton.new_run(options)  # refuses what a run would refuse
+        return Diagram(skeleton, options)
 
     def _repr_html_(self) -> str:
-        rows = "".join(
-            f'<div><span style="opacity:.7">{escape(parameter.name)}</span> {_html(value)}</div>'
-            for parameter, value in _arguments(self)
-        )
-        return f'<div style="{_BOX}"><b>{escape(self.label)}</b>{rows}</div>'
+        from mrskel.skeletons.diagram import Diagram
+
+        return Diagram(cast("Skeleton", self))._repr_html_()
 
 
-def _arguments(skeleton: Drawable) -> Iterator[tuple[Parameter, object]]:
+def arguments(skeleton: Drawable) -> Iterator[tuple[Parameter, object]]:
     """The arguments that are not at their default."""
     for parameter in signature(type(skeleton)).parameters.values():
         value = getattr(skeleton, parameter.name, parameter.default)
@@ -45,25 +62,17 @@ def _arguments(skeleton: Drawable) -> Iterator[tuple[Parameter, object]]:
 
 def _argument_text(parameter: Parameter, value: object) -> str:
     if parameter.kind is Parameter.VAR_POSITIONAL and isinstance(value, tuple):
-        return ", ".join(map(_text, value))
+        return ", ".join(map(as_text, value))
     is_required = parameter.default is Parameter.empty
-    return _text(value) if is_required else f"{parameter.name}={_text(value)}"
+    return as_text(value) if is_required else f"{parameter.name}={as_text(value)}"
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, Drawable):
         return repr(value)
     if _is_group(value):
-        return f"[{', '.join(map(_text, value))}]"
+        return f"[{', '.join(map(as_text, value))}]"
     return muscle_name(value) if callable(value) else reprlib.repr(value)
-
-
-def _html(value: object) -> str:
-    if isinstance(value, Drawable):
-        return value._repr_html_()
-    if _is_group(value):
-        return "".join(map(_html, value))
-    return f"<code>{escape(_text(value))}</code>"
 
 
 def _is_group(value: object) -> TypeGuard[tuple[Drawable, ...]]:
