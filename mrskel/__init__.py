@@ -26,6 +26,7 @@ from mrskel.skeletons import (
 
 # isort: split
 from mrskel import apps  # last, since applications use all of the above
+from mrskel.measure.inspecting import inspect_store, thesis_diagram
 
 shipped.link_checkout_folders()
 
@@ -56,6 +57,7 @@ __all__ = [
     "apps",
     "datasets",
     "generate",
+    "inspect_store",
     "jit",
     "laws",
     "lines",
@@ -67,5 +69,6 @@ __all__ = [
     "single_threaded_blas",
     "sweep",
     "tables",
+    "thesis_diagram",
     "words",
 ]

@@ -2,8 +2,18 @@
 
 from mrskel.widgets.catalogue import APPLICATIONS, Application
 from mrskel.widgets.explorer import Explorer, explore
+from mrskel.widgets.inspector import StoreInspector
 from mrskel.widgets.outcome import Outcome
 from mrskel.widgets.stream_lab import StreamLab
 from mrskel.widgets.timeline import Timeline
 
-__all__ = ["APPLICATIONS", "Application", "Explorer", "Outcome", "StreamLab", "Timeline", "explore"]
+__all__ = [
+    "APPLICATIONS",
+    "Application",
+    "Explorer",
+    "Outcome",
+    "StoreInspector",
+    "StreamLab",
+    "Timeline",
+    "explore",
+]

@@ -19,7 +19,7 @@ from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
 from mrskel.native.bits import usually
 from mrskel.native.emit import buffer_full
 from mrskel.native.lexicon import Lexicon
-from mrskel.native.pairs import CUSTOM, set_key, set_value
+from mrskel.native.pairs import CUSTOM, key_at, set_key, set_value, value_at
 from mrskel.native.tokeniser import Tokeniser
 from mrskel.runtime import Plan, Run
 from mrskel.skeletons import Skeleton
@@ -141,6 +141,12 @@ class Sink(Struct):
 
     put = append
     """What `emit` does. A sink may take a short cut here, and `append` what it cannot place."""
+
+    @kernel
+    def put_all(self, pairs: Array) -> None:
+        """`put`, for Python, which cannot call an inlined method."""
+        for i in range(len(pairs)):
+            self.put(key_at(self.layout, pairs, i), value_at(self.layout, pairs, i))
 
     @kernel
     def on_buffer_full(self) -> None:

@@ -127,11 +127,11 @@ class PhoenixStore(StagedStore):
         nothing[0].fill(0)
         while True:
             rows = [*columns, nothing]
-            columns = [self._merge_rows(*rows[i], *rows[i + 1]) for i in range(0, len(columns), 2)]
+            columns = [self.merge_rows(*rows[i], *rows[i + 1]) for i in range(0, len(columns), 2)]
             if len(columns) == 1:
                 return columns[0][1]
 
-    def _merge_rows(self, upper: Array, a: Array, lower: Array, b: Array) -> tuple[Array, Array]:
+    def merge_rows(self, upper: Array, a: Array, lower: Array, b: Array) -> tuple[Array, Array]:
         job = self.job
         buckets = job.heap.allocate(upper.shape, np.int32)
         merged = job.new_rows(int(upper[:, 1].sum() + lower[:, 1].sum()), a.shape[1])

@@ -23,17 +23,21 @@ class SerialStore(StagedStore):
 
     def store_all(self, runs: list[PairRun]) -> list[Array]:
         job, stretches = self.job, self.stretches(runs, count=1)
-        table = Table(self.lists.combiners, job.heap.allocate, 1024, job.run.options.buckets)
+        table = self.new_table()
         for stretch in stretches:
             for pairs, first in stretch:
-                comparisons, longest_probe = _store(table, self.lists, pairs, first)
+                comparisons, longest_probe = store_pairs(table, self.lists, pairs, first)
                 job.run.count("comparisons", comparisons)
                 job.run.peak("longest_probe", longest_probe)
         return [table.filled]
 
+    def new_table(self) -> Table:
+        job = self.job
+        return Table(self.lists.combiners, job.heap.allocate, 1024, job.run.options.buckets)
+
 
 @kernel
-def _store(table: Table, lists: ValueLists, pairs: Array, first: int) -> tuple[int, int]:
+def store_pairs(table: Table, lists: ValueLists, pairs: Array, first: int) -> tuple[int, int]:
     """Gives the keys compared, and the most slots that one search passed over."""
     comparisons = longest_probe = 0
     for i in range(len(pairs)):
