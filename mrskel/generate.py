@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 from mrskel.inputs import Text
 from mrskel.runtime.options import checked_integer
 
-__all__ = ["documents", "image", "keys", "matrices", "points", "samples", "text"]
+__all__ = ["documents", "image", "keys", "matrices", "points", "samples", "scatter", "spelt", "text"]
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _WORDS_PER_LINE = 12
@@ -61,6 +61,24 @@ def documents(
     ranks = keys(count * words, distinct, skew, seed=seed).reshape(count, words)
     spellings = _spellings(min(distinct, ranks.size))
     return Text(_written(spellings.take(each, axis=0)) for each in ranks)
+
+
+def scatter(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The numbers, spread over all of int64. Equal ones stay equal, and no others become so.
+
+    >>> len(set(scatter(np.array([0, 1, 1]))))
+    2
+    """
+    return _scattered(numbers.view(np.uint64)).view(np.int64)
+
+
+def spelt(ranks: NDArray[np.int64]) -> Text:
+    """One document with a made-up word for each number of 0 or more.
+
+    >>> str(spelt(np.array([0, 2, 0])))
+    'ba bi ba\\n'
+    """
+    return Text(_written(_spellings(int(ranks.max(initial=-1)) + 1).take(ranks, axis=0)))
 
 
 def image(height: int, width: int, channels: int = 3, *, seed: int = 0) -> NDArray[np.uint8]:
