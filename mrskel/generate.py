@@ -8,7 +8,17 @@ from numpy.typing import DTypeLike, NDArray
 from mrskel.inputs import Text
 from mrskel.runtime.options import checked_integer
 
-__all__ = ["documents", "image", "keys", "matrices", "points", "samples", "scatter", "spelt", "text"]
+__all__ = [
+    "documents",
+    "image",
+    "keys",
+    "matrices",
+    "points",
+    "samples",
+    "scatter",
+    "spelt",
+    "text",
+]
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _WORDS_PER_LINE = 12

@@ -28,6 +28,7 @@ Numbered: TypeAlias = tuple[int, Arguments]
 # The default count depends on the input alone. A chunk should be worth a task, and short
 # enough for a cancelled run to stop soon; and there should be enough to balance many cores.
 _SMALL_BYTES, _LARGE_BYTES, _ENOUGH_CHUNKS = 2**17, 2**22, 64
+_CHARACTERS_PER_WORD = 6
 _LEAST_RECORD_CHUNKS = 8  # a record may stand for any amount of work
 
 
@@ -92,6 +93,16 @@ def computed(chunks: list[Numbered], for_compiled: bool) -> list[Numbered]:
     """The chunks, with their Dask blocks brought into this process."""
     blocks = blocks_in(chunks)
     return filled(chunks, values_of(blocks), for_compiled) if blocks else chunks
+
+
+def records_in(chunk: Arguments) -> int:
+    """About how many rows, or words, the chunk has: a first guess at its pairs."""
+    for part in chunk:
+        if isinstance(part, Passage):
+            return int((part.spans[:, 1] - part.spans[:, 0]).sum()) // _CHARACTERS_PER_WORD
+        if isinstance(part, range) or (isinstance(part, np.ndarray) and part.ndim):
+            return len(part)
+    return 1
 
 
 def plain_calls(chunk: Arguments) -> Iterator[Arguments]:

@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, TypeAlias, cast
 
-from mrskel.inputs.cutting import Arguments, Numbered, compiled_call
+from mrskel.inputs.cutting import Arguments, Numbered, compiled_call, records_in
 from mrskel.mapreduce.choice import choose_store
 from mrskel.mapreduce.grouping import Grouping, heap_for
 from mrskel.mapreduce.laws import Samples
+from mrskel.mapreduce.pace import Pace
 from mrskel.mapreduce.pair_types import pair_types
 from mrskel.mapreduce.program import Program
 from mrskel.mapreduce.reducing import Part, Reducing
@@ -56,7 +57,7 @@ class CompiledMuscles:
 
     def split(self, x: Any) -> list[_Chunk]:
         chunks = self.typed(self.program.chunks(x, self.run.options))
-        self.open(types_among(chunks), len(chunks))
+        self.open(types_among(chunks), len(chunks), records_of(chunks))
         return chunks
 
     def typed(self, chunks: list[Numbered]) -> list[_Chunk]:
@@ -70,7 +71,7 @@ class CompiledMuscles:
     def mapper(self) -> Frozen:
         return cast(Frozen, self.run.frozen(self.program.mapper))
 
-    def open(self, chunk_types: ChunkTypes, chunks: int) -> None:
+    def open(self, chunk_types: ChunkTypes, chunks: int, records: int = 0) -> None:
         """Choose the store for what the mapper emits on chunks of these types."""
         program, run, mapper = self.program, self.run, self.mapper
         combine = self._frozen(program.combine)
@@ -83,7 +84,9 @@ class CompiledMuscles:
             types.is_counting,
             spare_lanes=int(program.fold_name == "mean"),
             chunks=chunks,
+            records=records,
         )
+        self.pace = Pace(mapper, job)
         self.encoding = types.encoding
         self.grouping = Grouping(job, self.new_store())
         self.free_desks = threading.Semaphore(job.workers)
@@ -93,11 +96,15 @@ class CompiledMuscles:
     def new_store(self) -> Store:
         return choose_store(self.job)
 
+    def stays_solo(self) -> bool:
+        return self.pace.stays_solo()
+
     def map(self, chunk: _Chunk) -> None:
         with self.free_desks, self.job.heap.mapping():
             desk = self._take_desk()
             desk.sink.outbox.begin_chunk(chunk.place)
-            self._map_at(desk, chunk)
+            with self.pace.timing():
+                self._map_at(desk, chunk)
             desk.sink.outbox.end_chunk()
             self.idle_desks.append(desk)
         self.grouping.generations.chunks_done += 1
@@ -117,6 +124,10 @@ class CompiledMuscles:
     def collect(self, _: list[None]) -> range:
         """The chunks' runs are in the young space by now. The sinks may hold more."""
         self.run.count("pairs", sum(desk.sink.pairs for desk in self.idle_desks))
+        self.run.peak("pair_bytes", 8 * self.job.layout.width)
+        if self.idle_desks:
+            self.pace.remember()
+            self.job.crew.report_map(len(self.idle_desks))
         return range(len(self.idle_desks))
 
     def storing(self) -> Skeleton:
@@ -150,6 +161,8 @@ class CompiledMuscles:
 
     def close(self) -> None:
         """After success, error or interrupt alike."""
+        if "job" in vars(self):
+            self.job.crew.leave()
         if "grouping" in vars(self):
             self.grouping.generations.close()
             self.job.heap.close()
@@ -173,6 +186,10 @@ class CompiledMuscles:
 
 def types_among(chunks: list[_Chunk]) -> ChunkTypes:
     return frozenset(types for types, _ in groupby(chunk.types for chunk in chunks))
+
+
+def records_of(chunks: list[_Chunk]) -> int:
+    return sum(records_in(chunk.arguments) for chunk in chunks)
 
 
 class _Later(Skeleton):

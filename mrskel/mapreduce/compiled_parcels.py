@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mrskel.inputs.cutting import Numbered
-from mrskel.mapreduce.compiled import ChunkTypes, CompiledMuscles, types_among
+from mrskel.mapreduce.compiled import ChunkTypes, CompiledMuscles, records_of, types_among
 from mrskel.mapreduce.reducing import Form, Part
 from mrskel.mapreduce.result import Result
 from mrskel.mapreduce.terms import Terms
@@ -52,7 +52,7 @@ class Sender(CompiledMuscles):
     def split(self, x: list[Numbered]) -> list[Any]:
         chunks = self.typed(x)
         self.chunk_types: ChunkTypes = self.terms.chunk_types | types_among(chunks)
-        self.open(self.chunk_types, len(chunks))
+        self.open(self.chunk_types, len(chunks), records_of(chunks))
         return chunks
 
     def answered(self, run: PairRun) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 from mrskel.mapreduce.choice import choose_store
 from mrskel.mapreduce.compiled import CompiledMuscles
 from mrskel.mapreduce.grouping import heap_for
+from mrskel.mapreduce.pace import PacedMap
 from mrskel.mapreduce.plain import PlainMuscles
 from mrskel.mapreduce.program import Program
 from mrskel.native import Jit, Layout
@@ -17,7 +18,7 @@ from mrskel.stores import Job
 
 def pipeline(stock: CompiledMuscles | PlainMuscles) -> Skeleton:
     return Pipe(
-        Phase("map", Map(stock.split, stock.map, stock.collect)),
+        Phase("map", PacedMap(stock.split, stock.map, stock.collect, stock.stays_solo)),
         stock.storing(),
         Phase("reduce", Map(stock.partition, stock.reduce, stock.merge)),
     )

@@ -78,6 +78,9 @@ class PlainMuscles:
             raise key_outside(checked, self.program.key_range)
         return checked
 
+    def stays_solo(self) -> bool:
+        return False
+
     def collect(self, groups_of_chunks: list[Groups]) -> list[Groups]:
         return groups_of_chunks
 

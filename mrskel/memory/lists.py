@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mrskel.memory.heap import Heap
-from mrskel.memory.runs import PairRun, partition
+from mrskel.memory.runs import PairRun, count_partitions, partition
 from mrskel.native import Array, Layout, Table, kernel
 from mrskel.native.pairs import fold_value, key_at, set_key, set_value, value_at
 from mrskel.native.table import Allocate
@@ -40,11 +40,30 @@ def listed(
     return run
 
 
+def unlisted(layout: Layout, pairs: Array, heap: Heap, partitions: int) -> PairRun:
+    """A listed, partitioned run in which each pair is a list of its own."""
+    bounds, shares = heap.allocate(partitions + 1, np.int64), heap.allocate(len(pairs), np.uint32)
+    rows = heap.allocate((len(pairs), layout.counting.width), np.int64)
+    values = heap.allocate((len(pairs), layout.value_lanes), np.int64)
+    _scatter_apart(
+        layout, pairs, shares, bounds, layout.counting, rows, layout.values_alone, values
+    )
+    return PairRun(rows, values, bounds, bounds)
+
+
 def joined_lists(
-    layout: Layout, rows: Array, values: Array, heap: Heap, partitions: int = 1, level: int = 0
+    layout: Layout,
+    rows: Array,
+    values: Array,
+    heap: Heap,
+    partitions: int = 1,
+    level: int = 0,
+    keys: int | None = None,
 ) -> PairRun:
-    """One list for each key, from listed `rows` in which a key may come more than once."""
-    table = table_for(layout.counting, len(rows), heap)
+    """One list for each key, from listed `rows` in which about `keys` keys come and come again."""
+    table = table_for(
+        layout.counting, len(rows) if keys is None else min(2 * keys, len(rows)), heap
+    )
     numbers = heap.allocate(len(rows), np.uint32)
     table.fold(rows, numbers)
     distinct = table.filled
@@ -95,6 +114,27 @@ def _look_up(items: Array, places: Array, out: Array) -> None:
     """`np.take` would first make a 64-bit copy of `places`, outside the heap."""
     for i in range(len(places)):
         out[i] = items[places[i]]
+
+
+@kernel
+def _scatter_apart(
+    layout: Layout,
+    pairs: Array,
+    shares: Array,
+    bounds: Array,
+    counting: Layout,
+    rows: Array,
+    alone: Layout,
+    values: Array,
+) -> None:
+    count_partitions(layout, pairs, shares, bounds, 0)
+    cursors = bounds[1:]
+    for i in range(len(pairs)):
+        place = cursors[shares[i]]
+        cursors[shares[i]] = place + 1
+        set_key(counting, rows, place, key_at(layout, pairs, i))
+        set_value(counting, rows, place, (1,))
+        set_value(alone, values, place, value_at(layout, pairs, i))
 
 
 @kernel

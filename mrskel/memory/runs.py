@@ -51,7 +51,6 @@ def partition(
 ) -> PairRun:
     """A copy of `rows` in `count` partitions. Within each, rows keep their order."""
     bounds, ordered = heap.allocate(count + 1, np.int64), heap.allocate(rows.shape, np.int64)
-    bounds.fill(0)
     _scatter(layout, rows, heap.allocate(len(rows), np.uint32), bounds, ordered, places_out, level)
     return PairRun(ordered, row_bounds=bounds)
 
@@ -60,6 +59,24 @@ def partition(
 def partition_of(key: Lanes, count: int, level: int) -> int:
     """Each `level` looks at the next eight bits of the hash."""
     return int(np.int64(share_of(hash_key(key) << np.uint64(8 * level), count)))
+
+
+@inline
+def count_partitions(layout: Layout, rows: Array, shares: Array, bounds: Array, level: int) -> None:
+    """Note each row's partition in `shares`, and where each partition starts in `bounds[1:]`.
+
+    Used as cursors, those end up where each partition ends, which completes the bounds.
+    """
+    count, cursors = len(bounds) - 1, bounds[1:]
+    for each in range(count + 1):
+        bounds[each] = 0
+    for i in range(len(rows)):
+        share = partition_of(key_at(layout, rows, i), count, level)
+        shares[i] = share
+        cursors[share] += 1
+    total = 0
+    for each in range(count):
+        cursors[each], total = total, total + cursors[each]
 
 
 @kernel
@@ -72,15 +89,8 @@ def _scatter(
     places_out: Array | None,
     level: int,
 ) -> None:
-    count = len(bounds) - 1
-    cursors = bounds[1:]  # each starts at its partition's start, and so stops at its end
-    for i in range(len(rows)):
-        share = partition_of(key_at(layout, rows, i), count, level)
-        shares[i] = share
-        cursors[share] += 1
-    total = 0
-    for each in range(count):
-        cursors[each], total = total, total + cursors[each]
+    count_partitions(layout, rows, shares, bounds, level)
+    cursors = bounds[1:]
     for i in range(len(rows)):
         place = cursors[shares[i]]
         cursors[shares[i]] = place + 1

@@ -38,7 +38,7 @@ class Options:
     workers: int
     backend: Any = "threads"
     store: Any = "auto"
-    buckets: int | None = None
+    buckets: int | str | None = None
     cache_slots: int | None = None
     chunks: int | None = None
     key_pool: bool | None = None
@@ -147,6 +147,11 @@ def _default_workers(backend: object) -> int:
     return max(sum(backend.nthreads().values()), 1) if _is_client(backend) else usable_cores()
 
 
+def _buckets(name: str, value: object) -> object:
+    is_by_keys = isinstance(value, str) and value == "keys"
+    return value if is_by_keys else _optional_integer(name, value, 1, MAX_SLOTS)
+
+
 def _heap(name: str, value: object) -> float | None:
     size = None if value is None else as_bytes(value)
     if size is not None and size < MIN_HEAP:
@@ -165,7 +170,7 @@ _CHECKS: dict[str, Callable[[str, object], object]] = {
     "workers": partial(_optional_integer, least=1, most=MAX_WORKERS),
     "backend": _backend,
     "store": lambda name, value: value,  # only MapReduce knows the stores
-    "buckets": partial(_optional_integer, least=1, most=MAX_SLOTS),
+    "buckets": _buckets,
     "cache_slots": partial(_optional_integer, least=1, most=MAX_SLOTS),
     "chunks": partial(_optional_integer, least=1, most=MAX_CHUNKS),
     "key_pool": _switch,

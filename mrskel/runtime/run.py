@@ -62,6 +62,10 @@ class Run:
         with self._lock:
             self.counters[name] = max(self.counters.get(name, 0), int(n))
 
+    def choose(self, option: str, value: str, why: str) -> None:
+        """Tell the trace what was picked for an option, and why."""
+        self.choices |= {option: value, f"why_{option}": why}
+
     def shared(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
         """The run's one value for `key`. The first to ask makes it; the run's end drops it."""
         if key not in self._memo:

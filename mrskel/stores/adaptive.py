@@ -1,30 +1,50 @@
-"""What "auto" uses for folds: "hash" at first, and "partitioned" once the keys prove too many.
+"""What "auto" uses: "hash" while keys repeat, and "partitioned" while they do not.
 
-Each worker decides for itself. Both schemes export the same kind of run, so a worker that
-changes over just exports its table early, and no pair is handled twice.
+The run is its own sample. Each worker starts with a table, and looks at its growth each time the
+keys double. Both schemes give the same kind of run, so a worker can change over, and back, with
+no pair handled twice.
 """
 
+import math
+
+from mrskel.memory import PairRun
+from mrskel.memory.lists import tallied, unlisted
 from mrskel.memory.runs import PARTITIONS, partition
-from mrskel.native import inline
-from mrskel.stores.contract import Sink
-from mrskel.stores.hash import FoldingSink, HashStore
+from mrskel.native import Array, Lanes, Table, inline
+from mrskel.native.bits import usually
+from mrskel.runtime.machine import caches
+from mrskel.stores.contract import Job, Sink
+from mrskel.stores.forecast import Forecast
+from mrskel.stores.hash import FoldingSink, HashStore, ListingSink
 from mrskel.stores.partitioned import BLOCK_LANES
 
-_FIRST_REVIEW = 2**18 - 2**10  # keys, just before the table would outgrow the caches
-_MOST_NEW_KEYS = 0.2  # as a share of recent pairs; with fewer, frequent keys keep the table quick
+_FIRST_REVIEW = 2**11 - 2**7  # keys; each review comes just before the table would grow
+_MOST_FORESIGHT = 32  # a table grows to at most so many times its keys on a forecast's word
+
+_GLANCE = 2**11  # pairs of a block, by which to tell that the keys have changed
+_BLOCKS_BETWEEN_GLANCES = 6
+_MOST_NEW_FOR_LISTS = 0.2
+_ROOM_TO_SPARE = 8  # ungrouped pairs take more room, which a tight heap cannot give
 
 
 class AdaptiveStore(HashStore):
     def sink(self) -> Sink:
-        return _AdaptiveSink(self.job) if self.job.layout.fold else super().sink()
+        return _FoldingSink(self.job) if self.job.layout.fold else _ListingSink(self.job)
 
 
-class _AdaptiveSink(FoldingSink):
-    next_review: int  # when the table has so many keys; zero once the sink is partitioning
+class _FoldingSink(FoldingSink):
+    next_review: int  # when the table has so many keys; zero while the sink is partitioning
 
     def open(self) -> None:
         super().open()
-        self.next_review, self.reviewed = _FIRST_REVIEW, (0, 0)
+        self.next_review, self.forecast = _FIRST_REVIEW, Forecast(self.pairs)
+
+    @inline
+    def put(self, key: Lanes, value: Lanes) -> None:
+        if usually(self.next_review != 0):
+            self.fold_or_append(key, value)
+        else:
+            self.append(key, value)
 
     @inline
     def drain(self) -> None:
@@ -34,18 +54,105 @@ class _AdaptiveSink(FoldingSink):
             self.review()
 
     def review(self) -> None:
-        if not self.next_review:
-            block = self.buffer[: self.used]
-            self.hand_over(partition(self.layout, block, PARTITIONS, self.job.heap))
-            self.used = 0
+        if self.next_review:
+            self._review_table()
+        else:
+            self._partition_block()
+
+    def _review_table(self) -> None:
+        job, forecast = self.job, self.forecast
+        forecast.note(self.pairs, self.table.count)
+        self.next_review = 2 * self.table.count
+        coming = self._pairs_to_come()
+        if not forecast.is_sure_about(coming):
             return
-        keys, pairs = self.table.count - self.reviewed[0], self.pairs - self.reviewed[1]
-        self.next_review, self.reviewed = 2 * self.table.count, (self.table.count, self.pairs)
-        if keys > _MOST_NEW_KEYS * pairs:
+        new = forecast.new_keys_in(coming)
+        size = 2 * (forecast.keys + new) * 8 * self.table.layout.stride
+        seen = (
+            f"a worker met {forecast.keys:,} keys in {forecast.pairs:,} pairs, and expects "
+            f"{new / coming:.0%} of its next {coming:,.0f} to bring a new one"
+        )
+        if new > coming * _most_new(size, job.crew.size):
+            _settle_partitions(job, (self.pairs + coming) * job.crew.size)
+            _choose(job, "partitioned", f"{seen}: too many for a table")
             self._start_partitioning()
+        else:
+            self.table.reserve(min(forecast.keys + new, _MOST_FORESIGHT * forecast.keys))
+            _choose(job, "hash", f"{seen}: few enough for a table", len(self.table.slots))
+
+    def _pairs_to_come(self) -> float:
+        """By the chunks that are done or, until one is, by the size of the input."""
+        job = self.job
+        by_chunks = self.pairs * job.chunks / job.crew.size / (self.chunks_done + 1)
+        by_input = 0 if self.chunks_done else job.records / job.crew.size
+        return max(by_chunks, by_input, 2 * self.pairs) - self.pairs
 
     def _start_partitioning(self) -> None:
-        self.hand_over(self.table.emptied())  # from now on, every key misses it
+        self.hand_over(self.table.emptied())
         rows = self.job.rows_for_a_block(BLOCK_LANES // self.layout.width)
         self.buffer, self.next_review = self.job.new_rows(rows), 0
-        self.job.run.choices["store"] = "partitioned"
+        self.blocks = self.most_keys_at_a_glance = 0
+
+    def _partition_block(self) -> None:
+        block, self.used = self.buffer[: self.used], 0
+        self.hand_over(partition(self.layout, block, self.job.partitions(), self.job.heap))
+        self.blocks += 1
+        if self.blocks % _BLOCKS_BETWEEN_GLANCES == 1 and len(block) >= _GLANCE:
+            keys = _keys_among(self.job, block[-_GLANCE:])
+            self.most_keys_at_a_glance = max(self.most_keys_at_a_glance, keys)
+            if keys < 0.9 * self.most_keys_at_a_glance or keys < _GLANCE / 10:
+                _choose(self.job, "hash", "the keys were many at first, but then began to repeat")
+                del block
+                self.open()
+
+
+class _ListingSink(ListingSink):
+    """Grouping a block's values pays only if it leaves far fewer rows for the join."""
+
+    is_grouping = True
+
+    def as_run(self, pairs: Array) -> PairRun:
+        job = self.job
+        if not self.is_grouping and not job.heap.record.collections:
+            return unlisted(self.layout, pairs, job.heap, job.partitions())
+        is_part_of_chunk = len(pairs) == len(self.buffer)
+        _settle_partitions(job, math.inf if is_part_of_chunk else len(pairs) * job.chunks)
+        run = super().as_run(pairs)
+        seen = f"a block of {len(pairs):,} pairs had {len(run.rows):,} keys"
+        has_room = job.chunks * _ROOM_TO_SPARE * pairs.nbytes < job.heap.young_limit
+        if len(run.rows) > _MOST_NEW_FOR_LISTS * len(pairs) and has_room:
+            self.is_grouping = False
+            _choose(job, "partitioned", f"{seen}: too many to group before the join")
+        else:
+            _choose(job, "hash", f"{seen}, and grouping them at once saves room")
+        return run
+
+
+def _most_new(table_bytes: float, tables: int) -> float:
+    """The share of pairs that may bring a new key while a table still beats partitioning.
+
+    A key costs a table several times what a pair costs a partition, and more as the table leaves
+    each cache.
+    """
+    if table_bytes <= 4 * caches().level2:
+        return 0.4
+    return 0.18 if table_bytes * tables <= caches().level3 else 0.1
+
+
+def _settle_partitions(job: Job, pairs: float) -> None:
+    """Few are quicker to fill and to join, but each must fit the cache, and each worker get some."""
+    least = max(pairs / (caches().level2 / 8), 16 * job.crew.size)
+    job.partitions(int(min(least, PARTITIONS)))
+
+
+def _keys_among(job: Job, pairs: Array) -> int:
+    table = Table(job.layout.counting, job.heap.allocate, len(pairs))
+    return len(tallied(job.layout, pairs, table, job.heap)[0])
+
+
+def _choose(job: Job, store: str, why: str, slots: int | None = None) -> None:
+    job.run.choose("store", store, why)
+    if store == "partitioned":
+        job.run.choose("buckets", str(job.partitions()), "each partition's table then fits the cache")
+    elif slots:
+        job.run.choose("buckets", str(slots), "room for the keys that a worker expects")

@@ -59,7 +59,7 @@ class ConcurrentStore(StagedStore):
 
     def open_table(self, runs: list[PairRun]) -> list[Stretch]:
         job, stretches = self.job, self.stretches(runs)
-        self.table = SharedTable(self.lists.combiners, job.heap.allocate, job.run.options.buckets)
+        self.table = SharedTable(self.lists.combiners, job.heap.allocate, job.buckets)
         self.locks = job.heap.allocate(_STRIPES * _LOCK_SPACING, np.uint32)
         self.locks.fill(_FREE)
         return stretches

@@ -9,12 +9,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
 from mrskel.memory import Heap, PairRun
 from mrskel.memory.batches import Batch, Outbox
+from mrskel.memory.runs import PARTITIONS
 from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
 from mrskel.native.bits import usually
 from mrskel.native.emit import buffer_full
@@ -22,7 +24,9 @@ from mrskel.native.lexicon import Lexicon
 from mrskel.native.pairs import CUSTOM, key_at, set_key, set_value, value_at
 from mrskel.native.tokeniser import Tokeniser
 from mrskel.runtime import Plan, Run
+from mrskel.runtime.options import MAX_SLOTS
 from mrskel.skeletons import Skeleton
+from mrskel.stores.crew import Crew
 
 _LARGEST_BLOCK = 2**22
 _LEAST_BYTES_FOR_A_WORKER = 250_000
@@ -41,7 +45,14 @@ class Job:
     array_lengths: list[int] = field(default_factory=list)
     lexicons: list[Lexicon] = field(default_factory=list)
     chunks: int = 1
+    records: int = 0  # in the input, roughly
+    pooled_keys: int = 0  # known once the mappers have ended, if there is a pool
+    settled: dict[str, int] = field(default_factory=dict)
     young: list[Batch] = field(default_factory=list)  # the runs that sinks have handed over
+
+    @cached_property
+    def crew(self) -> Crew:
+        return Crew(self.run)
 
     @property
     def workers(self) -> int:
@@ -49,11 +60,21 @@ class Job:
         return int(min(self.run.workers, max(1, self.heap.limit / _LEAST_BYTES_FOR_A_WORKER)))
 
     @property
+    def buckets(self) -> int | None:
+        """The option. Under "keys" it follows the pool's count, as the thesis proposes."""
+        given = self.run.options.buckets
+        return min(max(self.pooled_keys, 1), MAX_SLOTS) if isinstance(given, str) else given
+
+    @property
     def sink_bytes(self) -> float:
         """What one sink may keep for itself. Together they leave half the young space for runs,
         and what one gives up must be stored in the room that the young space leaves."""
         young = self.heap.young_share
         return self.heap.limit * min(young, (1 - young) / 2) / (2 * self.workers)
+
+    def partitions(self, wanted: int = PARTITIONS) -> int:
+        """How many the sinks' runs have. All must have as many, so the first to ask decides."""
+        return self.settled.setdefault("partitions", wanted)
 
     def rows_for_a_block(self, wanted: int, width: int | None = None) -> int:
         """`wanted`, or fewer if working on a block of so many pairs might not fit the heap."""

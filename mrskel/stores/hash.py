@@ -10,7 +10,6 @@ Values that cannot be folded are grouped instead, a block of one chunk's pairs a
 
 from mrskel.memory import PairRun
 from mrskel.memory.lists import listed, tallied
-from mrskel.memory.runs import PARTITIONS
 from mrskel.native import Array, Lanes, Table, inline
 from mrskel.native.bits import usually
 from mrskel.native.hints import prefetch
@@ -42,11 +41,11 @@ class FoldingSink(Sink):
 
     def open(self) -> None:
         self.buffer = self.job.new_rows(self.job.rows_for_a_block(_BATCH))
-        self.table = SlotTable(self.job, self.job.run.options.buckets, self.outbox)
-        self.chunks_expected = max(1, self.job.chunks // self.job.workers)
+        self.table = SlotTable(self.job, self.job.buckets, self.outbox)
+        self.chunks_expected = max(1, self.job.chunks // self.job.crew.size)
 
     @inline
-    def put(self, key: Lanes, value: Lanes) -> None:
+    def fold_or_append(self, key: Lanes, value: Lanes) -> None:
         """While the table fits the cache, fold on the spot if the key is in its first slot.
         Otherwise the pair waits in the buffer, and meanwhile its slot arrives from memory."""
         table = self.table
@@ -57,6 +56,8 @@ class FoldingSink(Sink):
             fold_value(table.layout, table.slots, slot, value)
             return
         self.append(key, value)
+
+    put = fold_or_append
 
     @inline
     def fold_buffer(self) -> None:
@@ -77,7 +78,7 @@ class FoldingSink(Sink):
 class ListingSink(BlockSink):
     def as_run(self, pairs: Array) -> PairRun:
         job, keys = self.job, min(len(pairs), 2**15)
-        slots = min(job.run.options.buckets or 4 * keys, 16 * len(self.buffer))
+        slots = min(job.buckets or 4 * keys, 16 * len(self.buffer))
         table = Table(self.layout.counting, job.heap.allocate, keys, slots)
         rows, numbers = tallied(self.layout, pairs, table, job.heap)
-        return listed(self.layout, pairs, rows, numbers, job.heap, PARTITIONS)
+        return listed(self.layout, pairs, rows, numbers, job.heap, job.partitions())

@@ -17,10 +17,13 @@ from mrskel.memory import PairRun
 from mrskel.memory.lists import joined_lists, listed, tallied
 from mrskel.memory.runs import Partitions
 from mrskel.native import Array, Table
+from mrskel.native.table import slots_for
+from mrskel.runtime.machine import caches
 from mrskel.skeletons import Map, Phase, Skeleton
 from mrskel.stores.contract import Job
 
-_ROWS_FOR_A_TASK, _ROWS_IN_CACHE, _MOST_EXPECTED_KEYS = 2**11, 2**15, 2**17
+_ROWS_FOR_A_TASK, _MOST_EXPECTED_KEYS = 2**13, 2**17
+_CACHE_BYTES_PER_ROW = 11  # a table may outgrow the cache a little, since a task has its price too
 _VALUES_IN_CACHE = 2**18  # they are only copied, in order, so more will do
 
 
@@ -29,6 +32,7 @@ class _Output:
 
     def __init__(self, room: Array) -> None:
         self.room, self.filled, self.lock = room, room[:0], threading.Lock()
+        self.keys_per_row = 1.0  # partitions are alike, so each task sizes its table by the last
 
     def add(self, rows: Array) -> None:
         with self.lock:
@@ -64,9 +68,11 @@ def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
     lists = [run.values for run in runs if run.values is not None]
     values = Partitions(lists, [run.value_bounds for run in runs], job.heap) if lists else None
     partitions, size = len(rows.totals) - 1, int((values or rows).totals[-1])
-    for_the_cache = max(int(rows.totals[-1]) // _ROWS_IN_CACHE, size // _VALUES_IN_CACHE)
-    wanted = max(min(size // _ROWS_FOR_A_TASK, 2 * job.workers), for_the_cache)
+    rows_in_cache = max(caches().level2, 2**19) // _CACHE_BYTES_PER_ROW
+    for_the_cache = max(int(rows.totals[-1]) // rows_in_cache, size // _VALUES_IN_CACHE)
+    wanted = max(min(size // _ROWS_FOR_A_TASK, 2 * job.crew.size), for_the_cache)
     tasks = min(max(wanted, 1), partitions)
+    job.crew.report_join(tasks)
     bounds = [partitions * task // tasks for task in range(tasks + 1)]
     output = _Output(
         job.heap.allocate_result((size if job.layout.fold else 0, job.layout.width), np.int64)
@@ -75,14 +81,25 @@ def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
 
 
 def merge_share(job: Job, share: _Share) -> PairRun | _Output:
-    layout, heap, rows = job.layout, job.heap, share.rows.take(share.first, share.last)
+    output, rows = share.output, share.rows.take(share.first, share.last)
+    keys = min(len(rows), int(len(rows) * output.keys_per_row) + 64, _MOST_EXPECTED_KEYS)
+    run = _merged(job, share, rows, keys)
+    output.keys_per_row = 1.1 * len(run.rows) / max(len(rows), 1)
+    if not job.layout.fold:
+        return run
+    output.add(run.rows)
+    return output
+
+
+def _merged(job: Job, share: _Share, rows: Array, keys: int) -> PairRun:
+    layout, heap = job.layout, job.heap
     if share.values is not None:
-        return joined_lists(layout, rows, share.values.take(share.first, share.last), heap)
-    keys = min(len(rows), _MOST_EXPECTED_KEYS)
-    table = Table(layout if layout.fold else layout.counting, heap.allocate, keys, 3 * keys + 2)
+        values = share.values.take(share.first, share.last)
+        return joined_lists(layout, rows, values, heap, keys=keys)
+    slots = max(3 * keys + 2, min(len(rows), slots_for(keys)))
+    table = Table(layout if layout.fold else layout.counting, heap.allocate, keys, slots)
     if not layout.fold:
         return listed(layout, rows, *tallied(layout, rows, table, heap), heap, partitions=1)
     with job.folding():
         table.fold(rows, None)
-    share.output.add(table.filled)
-    return share.output
+    return PairRun(table.filled)

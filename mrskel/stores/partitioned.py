@@ -35,6 +35,6 @@ class _PartitioningSink(BlockSink):
 
     def as_run(self, pairs: Array) -> PairRun:
         most = self.job.rows_for_a_block(MAX_PARTITIONS, width=1)  # each run notes their bounds
-        partitions = min(self.job.run.options.buckets or PARTITIONS, most)
+        partitions = min(self.job.buckets or PARTITIONS, most)
         self.job.run.peak("partitions", partitions)
         return partition(self.layout, pairs, partitions, self.job.heap)

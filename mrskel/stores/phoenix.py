@@ -102,7 +102,7 @@ class PhoenixStore(StagedStore):
 
     @property
     def buckets(self) -> int:
-        return self.job.run.options.buckets or DEFAULT_BUCKETS
+        return self.job.buckets or DEFAULT_BUCKETS
 
     def store_row(self, stretch: Stretch) -> HashArray:
         row, run = HashArray(self.job, self.lists, self.buckets), self.job.run

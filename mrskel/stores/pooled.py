@@ -24,7 +24,9 @@ _LANES_PER_VISIT = 2**14
 class PooledStore(Store):
     def __init__(self, job: Job, scheme: type[Store]) -> None:
         super().__init__(job)
-        self.inner = scheme(replace(job, layout=replace(job.layout, key_lanes=1), key_range=None))
+        of_references = replace(job, layout=replace(job.layout, key_lanes=1), key_range=None)
+        of_references.crew = job.crew
+        self.inner = scheme(of_references)
         self.inner_sinks: WeakSet[Sink] = WeakSet()
         evacuate = partial(_store_all_pairs, self.inner_sinks, job)
         self.pool = KeyPool(job.layout.key_lanes, job.heap, evacuate)
@@ -37,6 +39,9 @@ class PooledStore(Store):
 
     def skeleton(self) -> Skeleton:
         self.job.run.peak("pooled_keys", self.pool.count)
+        self.inner.job.pooled_keys = self.pool.count
+        if self.job.run.options.buckets == "keys":
+            self.job.run.choose("buckets", str(self.inner.job.buckets), "one for each pooled key")
         grouping = copy.copy(self.inner).skeleton()
         # Only a staged store still has every pair, and only until the first collection.
         has_all_pairs = isinstance(self.inner, StagedStore) and not self.job.heap.is_collecting
@@ -49,7 +54,8 @@ class PooledStore(Store):
 
     def are_all_distinct(self, runs: list[PairRun]) -> bool:
         distinct = self.pool.count == sum(len(run.rows) for run in runs)
-        self.job.run.choices["bypass"] = "taken" if distinct else "not taken, as keys repeat"
+        taken = "taken" if distinct else "not taken, as keys repeat"
+        self.job.run.choose("bypass", taken, f"the pool counted {self.pool.count:,} keys")
         return distinct
 
     def as_groups(self, runs: list[PairRun]) -> list[PairRun]:

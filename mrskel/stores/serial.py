@@ -33,7 +33,7 @@ class SerialStore(StagedStore):
 
     def new_table(self) -> Table:
         job = self.job
-        return Table(self.lists.combiners, job.heap.allocate, 1024, job.run.options.buckets)
+        return Table(self.lists.combiners, job.heap.allocate, 1024, job.buckets)
 
 
 @kernel

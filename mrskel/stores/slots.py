@@ -15,7 +15,7 @@ import numpy as np
 
 from mrskel.memory import PairRun
 from mrskel.memory.batches import Outbox
-from mrskel.memory.runs import PARTITIONS, partition
+from mrskel.memory.runs import partition
 from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
 from mrskel.native.bits import usually
 from mrskel.native.pairs import (
@@ -100,11 +100,19 @@ class SlotTable(Struct):
         if will_pay and self.count > self.roomy_count:
             self.grow()
 
+    def reserve(self, keys: float) -> None:
+        """Grow in one step to the size that so many keys would bring it to."""
+        size = len(self.slots)
+        while size < min(self.most_slots, 2 * keys):
+            size = self._next_size(after=size)
+        if size > len(self.slots):
+            self._move_to(size)
+
     def emptied(self) -> PairRun:
         """Take out all pairs, as a partitioned run."""
         pairs = self._filled()
         self._resize(0)
-        return partition(self.pairs, pairs, PARTITIONS, self.job.heap)
+        return partition(self.pairs, pairs, self.job.partitions(), self.job.heap)
 
     def grow(self) -> None:
         slots = len(self.slots)
@@ -112,9 +120,12 @@ class SlotTable(Struct):
             self.outbox.add(self.emptied())
             self._resize(slots)
         else:
-            pairs = self._filled()
-            self._resize(self._next_size(after=slots))
-            self.fold(pairs)
+            self._move_to(self._next_size(after=slots))
+
+    def _move_to(self, slots: int) -> None:
+        pairs = self._filled()
+        self._resize(slots)
+        self.fold(pairs)
 
     def _filled(self) -> Array:
         pairs = self.job.new_rows(self.count + 1)
