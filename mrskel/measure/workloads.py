@@ -1,4 +1,4 @@
-"""Made-up MapReduce jobs that differ in what matters to a store, for testing and teaching tuners."""
+"""Made-up MapReduce jobs that differ in what matters to a store, to test and to train tuners."""
 
 from dataclasses import dataclass
 from typing import Any, Literal

@@ -24,6 +24,7 @@ _MOST_FORESIGHT = 32  # a table grows to at most so many times its keys on a for
 _GLANCE = 2**11  # pairs of a block, by which to tell that the keys have changed
 _BLOCKS_BETWEEN_GLANCES = 6
 _MOST_NEW_FOR_LISTS = 0.2
+_BYTES_FOR_A_CHUNK = 2**16
 _ROOM_TO_SPARE = 8  # ungrouped pairs take more room, which a tight heap cannot give
 
 
@@ -140,9 +141,11 @@ def _most_new(table_bytes: float, tables: int) -> float:
 
 
 def _settle_partitions(job: Job, pairs: float) -> None:
-    """Few are quicker to fill and to join, but each must fit the cache, and each worker get some."""
+    """Few are quicker to fill and join, but each must fit the cache, and each worker get some."""
     least = max(pairs / (caches().level2 / 8), 16 * job.crew.size)
-    job.partitions(int(min(least, PARTITIONS)))
+    # A run's own objects lie outside the heap. In a tight one, its bounds must stand for them.
+    is_tight = job.chunks * _BYTES_FOR_A_CHUNK > job.heap.young_limit
+    job.partitions(PARTITIONS if is_tight else int(min(least, PARTITIONS)))
 
 
 def _keys_among(job: Job, pairs: Array) -> int:
@@ -153,6 +156,8 @@ def _keys_among(job: Job, pairs: Array) -> int:
 def _choose(job: Job, store: str, why: str, slots: int | None = None) -> None:
     job.run.choose("store", store, why)
     if store == "partitioned":
-        job.run.choose("buckets", str(job.partitions()), "each partition's table then fits the cache")
+        job.run.choose(
+            "buckets", str(job.partitions()), "each partition's table then fits the cache"
+        )
     elif slots:
         job.run.choose("buckets", str(slots), "room for the keys that a worker expects")

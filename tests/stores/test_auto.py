@@ -17,7 +17,7 @@ def checked_trace(workload, **options):
     keys = workload.make_input()
     trace = workload.skeleton.trace(keys, **options)
     distinct, counts = np.unique(keys, return_counts=True)
-    answer = trace.result.to_pandas()
+    answer = trace.result.to_pandas().set_index("key")["value"]
     sums = answer.map(sum) if workload.reduce == "list" else answer
     assert np.array_equal(answer.index, distinct)
     assert np.array_equal(sums, counts * (distinct & 7))
