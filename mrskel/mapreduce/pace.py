@@ -48,7 +48,7 @@ class PacedMap(Map):
     """A `Map` that takes its parts in turn for as long as `stays_solo()`."""
 
     stays_solo: Callable[[], bool]
-    label = ""
+    label = "Map"
 
     def __init__(
         self, split: Muscle, body: Muscle, merge: Muscle, stays_solo: Callable[[], bool]

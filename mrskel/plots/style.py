@@ -49,7 +49,7 @@ PHASE_COLOURS = {
 }
 _MUSCLE_COLOURS = (
     *("#77aadd", "#ee8866", "#44bb99", "#eedd88", "#aa4499"),
-    *("#99ddff", "#aaaa00", "#ffaabb", "#6655bb", "#117733", "#cc3311"),
+    *("#99ddff", "#aaaa00", "#ffaabb", "#6655bb", "#117733", "#004488"),
 )
 
 IDEAL: dict[str, Any] = {"color": INK, "alpha": 0.6, "linestyle": ":"}

@@ -64,7 +64,9 @@ def _is_worth_naming(owner: object) -> bool:
     """Of the stock skeletons, only those with a name of their own, such as "map phase"."""
     label = getattr(owner, "label", None)
     is_stock = getattr(owner, "_origin", True) is None
-    return bool(label) and not (is_stock and label == type(owner).__name__)
+    return bool(label) and not (
+        is_stock and label in (kind.__name__ for kind in type(owner).__mro__)
+    )
 
 
 def _labels(skeletons: list[Any]) -> list[str]:
