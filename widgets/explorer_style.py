@@ -6,7 +6,9 @@ STYLE = """<style>
 .mrskel-explorer .widget-label { flex-basis: 72px !important }
 .mrskel-explorer .widget-hbox { column-gap: 8px !important }
 .mrskel-explorer .widget-checkbox input { margin-right: 4px; vertical-align: middle }
-.mrskel-explorer .widget-dropdown > select { flex-basis: auto; width: 100%; min-width: 0 }
+.mrskel-explorer .widget-dropdown > select {
+    flex-basis: auto; width: 100%; min-width: 0; padding-right: 24px
+}
 .mrskel-explorer .widget-html-content > div { padding-block: 2px !important }
 .mrskel-explorer .widget-toggle-button { padding: 0 9px }
 .mrskel-explorer .widget-toggle-button.mod-active {
