@@ -69,3 +69,4 @@ def _show_bar(scheduler: Scheduler) -> None:
             bar.n = scheduler.parts_ended
             bar.total = max(scheduler.parts_known, bar.n) or None  # it grows with each split
             bar.refresh()
+        bar.total = bar.n  # a notebook keeps an unfinished bar on the page, in red

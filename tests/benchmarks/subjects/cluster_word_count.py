@@ -21,9 +21,9 @@ from tests.benchmarks import texts
 from tests.benchmarks.contest import Contender, compare
 from tests.benchmarks.word_counters import word_count
 
-COPIES = (1, 4)  # of the dictionary, a file each
-BLOCK_MEGABYTES = (5, 10, 20, 40)
-ROUNDS = 5
+# For so many copies of the dictionary, a file each, the peer's best blocks from 5 to 40 MB.
+BLOCK_MEGABYTES = {1: (5, 10), 4: (40,)}
+ROUNDS = 3
 
 # The peers are spared NFC and curly apostrophes, and `re` is spared Unicode: the text has none.
 ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*")
@@ -31,7 +31,7 @@ KEPT = (string.ascii_letters + string.digits + "'").encode()
 FOLDED = bytes(each if each in KEPT or each > 127 else 32 for each in range(256)).lower()
 
 
-def main(copies=COPIES, rounds=ROUNDS):
+def main(copies=tuple(BLOCK_MEGABYTES), rounds=ROUNDS):
     corpus = texts.english()
     counts = texts.expected_counts(corpus)[0]
     shape = {"n_workers": 2, "threads_per_worker": 1}
@@ -74,7 +74,7 @@ def bags(name, count_block, files):
         bag = db.from_delayed([delayed([block]) for each in blocks for block in each])
         return bag.reduction(count_block, added).compute()
 
-    for size in BLOCK_MEGABYTES:
+    for size in BLOCK_MEGABYTES[len(files)]:
         yield Contender(f"dask.bag, {name}", partial(run, int(size * 1e6)), dict, f"{size} MB")
 
 
