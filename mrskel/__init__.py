@@ -3,7 +3,7 @@
 from mrskel import datasets, generate, shipped, tables
 from mrskel.inputs import Shared, Text, lines, read_image, read_points, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
-from mrskel.measure import Sweep, laws, sweep
+from mrskel.measure import Sweep, laws, load_sweep, sweep
 from mrskel.memory import HeapFullError
 from mrskel.native import CompileError, jit, nearest
 from mrskel.native.hints import prefetch
@@ -61,6 +61,7 @@ __all__ = [
     "jit",
     "laws",
     "lines",
+    "load_sweep",
     "nearest",
     "prefetch",
     "read_image",

@@ -1,9 +1,12 @@
 """Measure how a program's speed and memory depend on the options of its run."""
 
 from mrskel.measure import laws
+from mrskel.measure.features import Features
+from mrskel.measure.machine import Machine, describe_machine
 from mrskel.measure.memory_use import MemoryUse
 from mrskel.measure.plan import SweepPlan, combinations
 from mrskel.measure.records import Measure, Point, Sweep
+from mrskel.measure.saving import load_sweep
 from mrskel.measure.stream_model import StreamModel
 from mrskel.measure.stream_timing import LiveStreams, StreamComparison, time_stream
 from mrskel.measure.sweeping import AnswerMismatchError, LiveSweep, sweep
@@ -12,9 +15,11 @@ from mrskel.measure.tracing import LiveTrace
 
 __all__ = [
     "AnswerMismatchError",
+    "Features",
     "LiveStreams",
     "LiveSweep",
     "LiveTrace",
+    "Machine",
     "Measure",
     "MemoryUse",
     "Point",
@@ -24,7 +29,9 @@ __all__ = [
     "SweepPlan",
     "TolerantSweep",
     "combinations",
+    "describe_machine",
     "laws",
+    "load_sweep",
     "sweep",
     "time_stream",
 ]

@@ -72,7 +72,12 @@ class SweepPlan:
 
     def values(self, name: str) -> list[Any]:
         """The different values that the rows give a numeric option, smallest first."""
-        return sorted({row[name] for row in self.rows if row.get(name) is not None})
+        return sorted({row[name] for row in self.rows if is_number(row.get(name))})
+
+
+def is_number(value: Any) -> bool:
+    """Whether an option has a place on an axis, unlike None or buckets="keys"."""
+    return isinstance(value, int | float | np.number)
 
 
 def _spelt_out(configuration: Configuration) -> Configuration:
@@ -135,6 +140,14 @@ def describe(configuration: Configuration) -> str:
     workers = [f"{count} worker{'s' * (count > 1)}"] if count else []
     named = (f"{name}={option_text(value)}" for name, value in others.items())
     return ", ".join([*store, *named, *heap, *workers])
+
+
+def plain(options: Configuration) -> dict[str, Any]:
+    """A store's class or a Client goes into a table or a file by its name."""
+    return {
+        name: value if isinstance(value, str | int | float | None) else option_text(value)
+        for name, value in options.items()
+    }
 
 
 def option_text(value: Any) -> str:

@@ -1,5 +1,6 @@
 """What a sweep measured, and the speedups that follow from it."""
 
+import os
 import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -7,13 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from mrskel.measure import laws, tables
+from mrskel.measure.features import Features
+from mrskel.measure.machine import Machine
 from mrskel.measure.memory_use import MemoryUse
 from mrskel.measure.plan import (
     Configuration,
     SweepPlan,
     describe,
     on_one_worker,
-    option_text,
+    plain,
     without,
 )
 from mrskel.measure.scaling import Scaling
@@ -37,7 +40,7 @@ class Point:
     """One configuration, run several times. All after `peak_bytes` is of the median run.
 
     `phases` divides its wall time among its phases or muscles. `forecast` has pairs of workers
-    and predicted seconds, if its trace was replayed.
+    and predicted seconds, if its trace was replayed. `counters` are its trace's.
 
     >>> Point({"workers": 1}, times=(0.5, 0.4, 0.9), peak_bytes=0).seconds
     0.5
@@ -52,6 +55,7 @@ class Point:
     forecast: tuple[tuple[int, float], ...] = field(default=(), repr=False)
     work: float = field(default=0.0, repr=False)
     span: float = field(default=0.0, repr=False)
+    counters: dict[str, int] = field(default_factory=dict, repr=False)
 
     @property
     def seconds(self) -> float:
@@ -74,7 +78,8 @@ class Point:
 class Sweep:
     """The points of a plan that have been measured, on a machine with `cores` cores.
 
-    `answer` is the result of the first run, with which every other run agreed.
+    `answer` is the result of the first run, with which every other run agreed. `features`
+    describe the workload, for the learned tuner.
 
     >>> one, two = Point({"workers": 1}, (3.0,), 0), Point({"workers": 2}, (2.0,), 0)
     >>> Sweep(SweepPlan.of([two.options]), (one, two), cores=2).table[["workers", "speedup"]]
@@ -86,6 +91,8 @@ class Sweep:
     points: tuple[Point, ...]
     cores: int
     answer: Any = field(default=None, compare=False)
+    machine: Machine | None = None
+    features: Features | None = None
 
     @property
     def rows(self) -> list[Point]:
@@ -153,7 +160,7 @@ class Sweep:
         import pandas as pd
 
         records = [
-            _plain(without(row.options, "workers"))
+            plain(without(row.options, "workers"))
             | self.scaling(row, oversubscribed=oversubscribed).columns
             for row in self.rows
             if row is self.series(row)[-1]
@@ -172,6 +179,12 @@ class Sweep:
     def to_csv(self, path: str | Path | None = None) -> str | None:
         """Write `table` to a file, or give it as text. No cell can act as a formula."""
         return to_csv(self.table, path)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write all but `answer` as JSON, for `load_sweep`. A failure leaves an old file whole."""
+        from mrskel.measure.saving import save_sweep
+
+        save_sweep(self, path)
 
     def plot(
         self,
@@ -204,7 +217,7 @@ class Sweep:
 
     def _record(self, row: Point) -> dict[str, Any]:
         return {
-            **_plain(row.options),
+            **plain(row.options),
             "seconds": row.seconds,
             "seconds_min": min(row.times),
             "seconds_max": max(row.times),
@@ -224,11 +237,3 @@ class Sweep:
 
     def _repr_html_(self) -> str:
         return tables.as_html(self)
-
-
-def _plain(options: Configuration) -> dict[str, Any]:
-    """A store's class or a Client goes into a table by its name."""
-    return {
-        name: value if isinstance(value, str | int | float | None) else option_text(value)
-        for name, value in options.items()
-    }

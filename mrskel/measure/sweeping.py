@@ -1,11 +1,14 @@
 """Measure a plan point by point: warm up, repeat, and compare every answer with the first."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from mrskel.measure.answers import first_difference
+from mrskel.measure.features import sample_features
+from mrskel.measure.machine import describe_machine
 from mrskel.measure.memory_use import MemoryUse
 from mrskel.measure.plan import Configuration, SweepPlan, combinations, describe, without
 from mrskel.measure.prediction import counts_from, forecast, work_and_span
@@ -43,7 +46,13 @@ def sweep(
     >>> result.table[["workers", "seconds", "speedup"]].shape
     (2, 3)
     """
-    return LiveSweep(skeleton, x, SweepPlan.of(combinations(**options), baseline), repeats).run()
+    plan = SweepPlan.of(combinations(**options), baseline)
+    measured = LiveSweep(skeleton, x, plan, repeats).run()
+    # A mapper that cannot take a part of a chunk should not cost its user the whole sweep.
+    with suppress(Exception):
+        features = sample_features(as_skeleton(skeleton), x, plan.rows[0].get("seed"))
+        return replace(measured, features=features)
+    return measured
 
 
 class LiveSweep:
@@ -69,7 +78,7 @@ class LiveSweep:
 
         Nothing is measured while `show` runs. After `cancel`, this raises `CancelledError`.
         """
-        so_far = Sweep(self._plan, (), usable_cores())
+        so_far = Sweep(self._plan, (), usable_cores(), machine=describe_machine())
         with self._stopwatch.turn():
             self._report(so_far, show)
             for options in self._plan.schedule:
@@ -105,6 +114,7 @@ class LiveSweep:
             if self._is_worth_replaying(options)
             else (),
             *work_and_span(median),
+            counters=dict(median.counters),
         )
 
     def _is_worth_replaying(self, options: Configuration) -> bool:

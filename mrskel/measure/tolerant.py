@@ -9,6 +9,7 @@ from typing import Any
 
 from numba.core import event
 
+from mrskel.measure.machine import describe_machine
 from mrskel.measure.plan import Configuration, SweepPlan, describe, on_one_worker
 from mrskel.measure.records import Sweep
 from mrskel.measure.sweeping import AnswerMismatchError, LiveSweep
@@ -33,7 +34,7 @@ class TolerantSweep(LiveSweep):
 
     def run(self, show: Callable[[Sweep], object] | None = None) -> Sweep:
         """As `LiveSweep.run`. With no `show` to tell of failures, they give a warning."""
-        so_far = Sweep(self._plan, (), usable_cores())
+        so_far = Sweep(self._plan, (), usable_cores(), machine=describe_machine())
         with self._stopwatch.turn():
             self._report(so_far, show)
             for options in self._plan.schedule:

@@ -7,14 +7,16 @@ from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from mrskel.measure import Sweep
-from mrskel.measure.plan import Configuration
+from mrskel.measure.plan import Configuration, is_number
 from mrskel.plots.style import INK, label_x
 
 _OVERSUBSCRIBED: dict[str, Any] = {"color": INK, "alpha": 0.1, "linewidth": 0}
+_LAST_CORE: dict[str, Any] = {"color": INK, "alpha": 0.5, "linewidth": 1, "linestyle": "-."}
 _MOST_TICKS = 7
 
 
@@ -36,7 +38,7 @@ class Axis(ABC):
         return {name: each[-1] for name, each in values.items() if each and name != self.option}
 
     def can_place(self, row: Configuration) -> bool:
-        return row.get(self.option) is not None
+        return is_number(row.get(self.option))
 
     @abstractmethod
     def place(self, row: Configuration) -> float:
@@ -60,6 +62,8 @@ class WorkersAxis(Axis):
     def __init__(self, sweep: Sweep, pinned: Sequence[Sweep]) -> None:
         super().__init__(sweep, pinned)
         self.most_workers = self.values[-1]
+        # Shading starts where the largest machine runs out of cores. Lines mark where others do.
+        *self.fewer_cores, self.cores = sorted({each.cores for each in (sweep, *pinned)})
 
     def place(self, row: Configuration) -> float:
         return int(row["workers"])
@@ -74,11 +78,19 @@ class WorkersAxis(Axis):
             _room_for_ticks(axes, most), integer=True, min_n_ticks=1, steps=[1, 2, 4, 8]
         )
         axes.xaxis.set_major_locator(ticks)
-        label_x(axes, f"Workers (on {self.cores} core{'s' * (self.cores > 1)})")
+        counts = " or ".join(map(str, [*self.fewer_cores, self.cores]))
+        label_x(axes, f"Workers (on {counts} core{'s' * (self.cores > 1)})")
+        for cores in self._outgrown():
+            axes.axvline(cores + 0.5, **_LAST_CORE, gid="last-core")
         shade_oversubscribed(axes, self.cores, most, most + margin)
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
-        return [oversubscribed_key()] * (self.most_workers > self.cores)
+        line: tuple[Artist, str] = Line2D([], [], **_LAST_CORE), "a smaller machine's last core"
+        keys = [line] * bool(self._outgrown())
+        return keys + [oversubscribed_key()] * (self.most_workers > self.cores)
+
+    def _outgrown(self) -> list[int]:
+        return [cores for cores in self.fewer_cores if cores < self.most_workers]
 
 
 def _room_for_ticks(axes: Axes, most: int) -> int:

@@ -52,7 +52,7 @@ def curves_of(sweep: Sweep, axis: Axis, pinned: Mapping[str, Sweep]) -> list[Cur
         else:  # One measurement, whatever the x: a line from edge to edge, without markers.
             x = [place for place, _ in axis.workers_along()] if points else []
             points, style = points * 2, style | {"marker": ""}
-            label = f"{label} (default {axis.option})"
+            label += "" if axis.option in setting else f" (default {axis.option})"
         curves.append(Curve(label, style, points, x, each, name))
     return curves
 
@@ -69,7 +69,8 @@ def _groups(sweep: Sweep, axis: Axis) -> list[list[Configuration]]:
 
 def _setting(row: Configuration, axis: Axis) -> Configuration:
     """Workers and heap are on the x axis, or else the same for all curves."""
-    return without(without(without(row, "workers"), "heap"), axis.option)
+    setting = without(without(row, "workers"), "heap")
+    return setting if isinstance(row.get(axis.option), str) else without(setting, axis.option)
 
 
 def _style(setting: Configuration, variant: int) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from mrskel.plots.axis import Axis, HeapAxis, WorkersAxis, axis_for
 from mrskel.plots.curves import Curve, curves_of
 from mrskel.plots.figures import framed_figure
 from mrskel.plots.forecast import CAVEAT, band_key, draw_forecast
-from mrskel.plots.pinned import answer_alike, named_sweeps
+from mrskel.plots.pinned import answer_alike, machines_in_words, named_sweeps
 from mrskel.plots.style import IDEAL, INK, scale_from_zero, scale_to, seconds_text, style_axes
 
 Panel = Callable[[Axes, list[Curve]], None]
@@ -44,13 +44,14 @@ def plot_sweep(
     """
     if measure not in get_args(Measure):
         raise ValueError(f"measure must be 'speedup' or 'self_speedup', not {measure!r}")
-    named = named_sweeps(pinned)
+    named = named_sweeps(sweep, pinned)
     shared = [name for name, each in named.items() if answer_alike(sweep, each)]
     axis = axis_for(sweep, against, list(named.values()))
     curves, panels = curves_of(sweep, axis, named), _panels_beside_speedup(sweep, axis)
     predict = predict and isinstance(axis, WorkersAxis) and _has_forecasts(sweep)
     caption = (
         _caption(sweep, measure, axis, [name for name in named if name not in shared])
+        + machines_in_words(sweep, named)
         + f"\n{CAVEAT}" * predict
     )
     figure = framed_figure(caption, _legend_entries(curves, axis) + [band_key()] * predict)
@@ -115,7 +116,7 @@ def _draw_ideal(axes: Axes, sweep: Sweep, axis: Axis, measure: Measure) -> None:
     """Speed in proportion to the cores in use, so it levels off where the cores run out."""
     baseline_workers = sweep.plan.baselines[0]["workers"] if measure == "speedup" else 1
     places, workers = zip(*axis.workers_along(), strict=True)
-    ideal = [min(count, sweep.cores) / min(baseline_workers, sweep.cores) for count in workers]
+    ideal = [min(count, axis.cores) / min(baseline_workers, sweep.cores) for count in workers]
     axes.plot(places, ideal, **IDEAL, gid="ideal", zorder=1)
 
 

@@ -1,37 +1,18 @@
 """What the figures were measured on."""
 
-import platform
-import re
-from importlib import import_module, metadata
-from pathlib import Path
+from importlib import import_module
 
-from loky import cpu_count
 from threadpoolctl import threadpool_info
 
-CORES = cpu_count()
-PACKAGES = "mrskel numba numpy polars duckdb opencv-python-headless pillow scikit-learn faiss-cpu"
+from mrskel.measure.machine import describe_machine, version_of
+
+CORES = describe_machine().cores
+PEERS = "polars duckdb opencv-python-headless pillow scikit-learn faiss-cpu"
 
 
 def description():
-    versions = ", ".join(f"{name} {version_of(name)}" for name in PACKAGES.split())
-    return (
-        f"{processor()}, {CORES} cores, {platform.system()} {platform.machine()}\n"
-        f"Python {platform.python_version()}, {versions}\n"
-        f"BLAS: {blas_kernels()}"
-    )
-
-
-def processor():
-    listing = Path("/proc/cpuinfo")
-    found = listing.exists() and re.search(r"model name\s*: (.*)", listing.read_text())
-    return found[1] if found else platform.processor() or "Unknown processor"
-
-
-def version_of(package):
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return "(not installed)"
+    versions = ", ".join(f"{name} {version_of(name)}" for name in PEERS.split())
+    return f"{describe_machine()}\nPeers: {versions}\nBLAS: {blas_kernels()}"
 
 
 def blas_kernels():
