@@ -3,7 +3,7 @@
 from mrskel import datasets, generate, shipped, tables
 from mrskel.inputs import Shared, Text, lines, read_image, read_points, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
-from mrskel.measure import Sweep, laws, load_sweep, sweep
+from mrskel.measure import Sweep, laws, learn, load_sweep, sweep, tune
 from mrskel.memory import HeapFullError
 from mrskel.native import CompileError, jit, nearest
 from mrskel.native.hints import prefetch
@@ -60,6 +60,7 @@ __all__ = [
     "inspect_store",
     "jit",
     "laws",
+    "learn",
     "lines",
     "load_sweep",
     "nearest",
@@ -71,5 +72,6 @@ __all__ = [
     "sweep",
     "tables",
     "thesis_diagram",
+    "tune",
     "words",
 ]

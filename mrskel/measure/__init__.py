@@ -12,10 +12,13 @@ from mrskel.measure.stream_timing import LiveStreams, StreamComparison, time_str
 from mrskel.measure.sweeping import AnswerMismatchError, LiveSweep, sweep
 from mrskel.measure.tolerant import TolerantSweep
 from mrskel.measure.tracing import LiveTrace
+from mrskel.measure.tuning import LearnedTuner, Tuning, learn, training_sweeps, tune
+from mrskel.measure.workloads import Workload
 
 __all__ = [
     "AnswerMismatchError",
     "Features",
+    "LearnedTuner",
     "LiveStreams",
     "LiveSweep",
     "LiveTrace",
@@ -28,10 +31,15 @@ __all__ = [
     "Sweep",
     "SweepPlan",
     "TolerantSweep",
+    "Tuning",
+    "Workload",
     "combinations",
     "describe_machine",
     "laws",
+    "learn",
     "load_sweep",
     "sweep",
     "time_stream",
+    "training_sweeps",
+    "tune",
 ]

@@ -44,7 +44,7 @@ class Features:
 
 
 def sample_features(skeleton: Skeleton, x: Any, seed: int | None = None) -> Features | None:
-    """Count the keys of the sample. None unless this is a compiled MapReduce that we can cut."""
+    """Count the keys of the sample. None unless this is a compiled MapReduce that allows one."""
     if not (isinstance(skeleton, MapReduce) and skeleton.uses_store) or skeleton.program.split:
         return None
     program = skeleton.program
@@ -55,7 +55,10 @@ def sample_features(skeleton: Skeleton, x: Any, seed: int | None = None) -> Feat
     is_cut = [not isinstance(part, Shared) for part in (x if isinstance(x, tuple) else (x,))]
     sample = [_start_of(chunk, is_cut) for chunk in chunks[:: -(-len(chunks) // _STRETCHES)]]
     whole, taken = (sum(_size(c[is_cut.index(True)]) for c in each) for each in (chunks, sample))
-    counts, layout = _counts(program, sample, seed), _layout(program, sample)
+    try:
+        counts, layout = _counts(program, sample, seed), _layout(program, sample)
+    except Exception:  # It writes to its input, needs whole chunks, or will fail in the run too.
+        return None
     pairs = round(int(counts.sum()) * whole / max(taken, 1))
     estimates = pairs, _distinct_keys(counts, pairs), _skew(counts)
     return Features(*estimates, 8 * layout.width, bool(layout.fold), program.key_range, len(chunks))
@@ -74,9 +77,19 @@ def _start_of(chunk: Arguments, is_cut: list[bool]) -> Arguments:
     first = chunk[is_cut.index(True)]
     records = records_in((first,)) if isinstance(first, Passage) else len(first)
     size = math.ceil(_size(first) * min(_MOST_SHARE, _MOST_RECORDS / max(records, 1)))
-    return tuple(
-        _head(part, size) if cut else part for part, cut in zip(chunk, is_cut, strict=True)
-    )
+    parts = (_head(part, size) if cut else part for part, cut in zip(chunk, is_cut, strict=True))
+    return tuple(map(_read_only, parts))
+
+
+def _read_only(part: Any) -> Any:
+    """The run will map these records again, so the sample must leave no mark on them."""
+    if isinstance(part, tuple):
+        items = map(_read_only, part)
+        return cast(Any, type(part))(*items) if hasattr(part, "_fields") else tuple(items)
+    if isinstance(part, np.ndarray):
+        part = part.view()
+        part.flags.writeable = False
+    return part
 
 
 def _head(part: Any, size: int) -> Any:

@@ -1,9 +1,11 @@
 """The process's one stopwatch. Two measurements at once would each slow the other."""
 
+import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from time import perf_counter
 from typing import Any, ClassVar
 
 from mrskel.measure.plan import Configuration
@@ -14,14 +16,25 @@ from mrskel.skeletons import Skeleton
 _TICK_SECONDS = 0.05
 
 
+class OverdueError(Exception):
+    """A run was cut short, since it was not worth waiting for."""
+
+
 class Stopwatch:
-    """One sweep's access to the machine: wait for a turn, time runs, stop when cancelled."""
+    """One sweep's access to the machine: wait for a turn, time runs, stop when cancelled.
+
+    Reaching the `deadline`, by `perf_counter`, is the same as being cancelled.
+    """
 
     _turn = threading.RLock()
     _abandoned: ClassVar[list[RunFuture[Trace]]] = []
 
-    def __init__(self) -> None:
-        self.cancelled = threading.Event()
+    def __init__(self, deadline: float = math.inf) -> None:
+        self.cancelled, self._deadline = threading.Event(), deadline
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - perf_counter()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -29,25 +42,36 @@ class Stopwatch:
         while not self._turn.acquire(timeout=_TICK_SECONDS):
             self._check()
         try:
-            self._outwait_abandoned_runs()
+            self.outwait_abandoned_runs()
             yield
         finally:
             self._turn.release()
 
-    def trace(self, skeleton: Skeleton, x: Any, options: Configuration) -> Trace:
-        """One timed run, which ends early with `CancelledError` if we are cancelled."""
+    def trace(
+        self,
+        skeleton: Skeleton,
+        x: Any,
+        options: Configuration,
+        patience: Callable[[], float] = lambda: math.inf,
+    ) -> Trace:
+        """One timed run, which ends early with `CancelledError` if we are cancelled.
+
+        `patience()` gives the seconds that are left before it ends with `OverdueError`.
+        """
         self._check()
         future = skeleton.submit_trace(x, **options)
         try:
-            while not future.wait_stopped(_TICK_SECONDS):
+            while not future.wait_stopped(min(_TICK_SECONDS, self.seconds_left, patience())):
                 self._check()
+                if patience() <= 0:
+                    raise OverdueError
         except BaseException:
             future.cancel()
             self._abandoned.append(future)
             raise
         return future.result()
 
-    def _outwait_abandoned_runs(self) -> None:
+    def outwait_abandoned_runs(self) -> None:
         """A plain muscle cannot be stopped half-way, so a cancelled run may still hold a core."""
         while self._abandoned:
             self._check()
@@ -55,5 +79,5 @@ class Stopwatch:
                 self._abandoned.pop()
 
     def _check(self) -> None:
-        if self.cancelled.is_set():
+        if self.cancelled.is_set() or self.seconds_left <= 0:
             raise CancelledError

@@ -1,7 +1,6 @@
 """Measure a plan point by point: warm up, repeat, and compare every answer with the first."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -48,11 +47,8 @@ def sweep(
     """
     plan = SweepPlan.of(combinations(**options), baseline)
     measured = LiveSweep(skeleton, x, plan, repeats).run()
-    # A mapper that cannot take a part of a chunk should not cost its user the whole sweep.
-    with suppress(Exception):
-        features = sample_features(as_skeleton(skeleton), x, plan.rows[0].get("seed"))
-        return replace(measured, features=features)
-    return measured
+    features = sample_features(as_skeleton(skeleton), x, plan.rows[0].get("seed"))
+    return replace(measured, features=features)
 
 
 class LiveSweep:

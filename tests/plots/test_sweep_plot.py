@@ -242,3 +242,9 @@ def test_a_figure_displays_as_an_image_without_pyplot():
         "print('image/png' in shown, 'matplotlib.pyplot' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "True False"
+
+
+def test_buckets_by_the_count_of_keys_are_a_level_among_the_numbers():
+    figure = made_up(store="phoenix", buckets=[16, 256, "keys"], workers=2).plot()
+    labels = [text.get_text() for text in figure.legends[0].get_texts()]
+    assert labels[:2] == ["phoenix", "phoenix, buckets=keys"]
