@@ -3,12 +3,14 @@
 import dataclasses
 import reprlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 _FLOATS = (float, complex, np.inexact)
+_PLAIN: set[type] = {int, str, bool, bytes}
 
 
 def first_difference(a: Any, b: Any, where: str = "result") -> str | None:
@@ -88,7 +90,9 @@ def _in_sequences(a: Sequence[Any], b: Sequence[Any], where: str) -> str | None:
 
 def _in_items(keys: Sequence[Any], a: Sequence[Any], b: Sequence[Any], where: str) -> str | None:
     kinds = {*map(type, a), *map(type, b)}
-    if kinds <= {int, str, bool, bytes}:
+    if kinds == {list} and {*map(type, chain.from_iterable(chain(a, b)))} <= _PLAIN | {float}:
+        kinds = _PLAIN  # == clears nearly all, so only the rest are looked into
+    if kinds <= _PLAIN:
         suspects: Iterable[int] = (i for i, (x, y) in enumerate(zip(a, b, strict=True)) if x != y)
     elif kinds <= {float, np.float64}:
         suspects = np.flatnonzero(~_agree(np.array(a), np.array(b))).tolist()

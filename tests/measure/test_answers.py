@@ -85,3 +85,9 @@ def test_the_first_difference_is_named(a, b, start):
 
 def test_a_huge_difference_is_described_briefly():
     assert len(first_difference("a" * 10**6, "b" * 10**6)) < 200
+
+
+def test_many_short_lists_are_compared_as_one_is():
+    lists = [[1, "a"], [0.1 + 0.2, float("nan")], []]
+    assert first_difference(lists, [[1, "a"], [0.3, float("nan")], []]) is None
+    assert first_difference(lists, [[1, "b"], *lists[1:]]).startswith("result[0][1] is 'a'")
