@@ -5,6 +5,7 @@ from mrskel.widgets.explorer import Explorer, explore
 from mrskel.widgets.inspector import StoreInspector
 from mrskel.widgets.outcome import Outcome
 from mrskel.widgets.stream_lab import StreamLab
+from mrskel.widgets.thesis import Thesis
 from mrskel.widgets.timeline import Timeline
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Outcome",
     "StoreInspector",
     "StreamLab",
+    "Thesis",
     "Timeline",
     "explore",
 ]

@@ -1,1 +1,1 @@
-"""Specialised numba programs on threads, which use nothing of mrskel."""
+"""Specialised programs that use nothing of mrskel. The threaded ones are in `mrskel.thesis`."""

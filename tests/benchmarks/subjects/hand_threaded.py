@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import mrskel as ms
+from mrskel.thesis.by_hand.histogram import by_bytes, by_pairs, histogram
+from mrskel.thesis.by_hand.word_count import code_units, word_count
 from tests.benchmarks import images, texts
-from tests.benchmarks.by_hand.histogram import by_bytes, by_pairs, histogram
-from tests.benchmarks.by_hand.word_count import code_units, word_count
 from tests.benchmarks.contest import Contender, compare
 from tests.benchmarks.machine import CORES
 from tests.benchmarks.word_counters import by_mrskel, reading

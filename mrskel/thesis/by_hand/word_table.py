@@ -2,42 +2,43 @@
 
 import numpy as np
 
-from tests.benchmarks.by_hand.kernels import inline, kernel
+from mrskel.native import Array
+from mrskel.thesis.by_hand.kernels import inline, kernel
 
 U = np.uint64
 SLOT, COUNT = 4, 2
 FULLEST = 0.75
 
 
-def empty_table(slots):
+def empty_table(slots: int) -> Array:
     raw = np.zeros(slots * SLOT + 8, U)
     skip = -raw.ctypes.data % 64 // 8  # so that no slot spans two cache lines
     return raw[skip : skip + slots * SLOT]
 
 
-def doubled(table):
+def doubled(table: Array) -> Array:
     larger = empty_table(2 * len(table) // SLOT)
     add_all(table.reshape(-1, SLOT), len(table) // SLOT, larger)
     return larger
 
 
 @inline
-def home_of(table, head, tail):
+def home_of(table: Array, head: U, tail: U) -> U:
     mixed = (head ^ (tail * U(0xC2B2AE3D27D4EB4F))) * U(0x9E3779B97F4A7C15)
     return ((mixed >> U(32)) * U(len(table)) >> U(32)) & ~U(SLOT - 1)
 
 
 @inline
-def place_of(table, head, tail):
+def place_of(table: Array, head: U, tail: U) -> U:
     """Where the word is, or else the empty slot where it belongs."""
-    at = home_of(table, head, tail)
+    at: U = home_of(table, head, tail)
     while (table[at] ^ head) | (table[at + U(1)] ^ tail) and table[at]:
         at = (at + U(SLOT)) & U(len(table) - 1)
     return at
 
 
 @kernel
-def add_all(slots, n, table):
+def add_all(slots: Array, n: int, table: Array) -> None:
     for i in range(n):
         if slots[i, 0]:
             at = place_of(table, slots[i, 0], slots[i, 1])
@@ -46,7 +47,7 @@ def add_all(slots, n, table):
 
 
 @inline
-def count_all(words, n, table):
+def count_all(words: Array, n: int, table: Array) -> int:
     """Count `n` words, and return how many were new."""
     new = 0
     for i in range(n):
@@ -60,7 +61,7 @@ def count_all(words, n, table):
 
 
 @kernel
-def hand_over(slots, table):
+def hand_over(slots: Array, table: Array) -> None:
     """Move to `table` the counts of words it has too. No word moves, so threads can share it."""
     for i in range(len(slots)):
         if slots[i, COUNT]:
@@ -71,12 +72,12 @@ def hand_over(slots, table):
 
 
 @kernel
-def count_of(table, head, tail):
-    return table[place_of(table, head, tail) + U(COUNT)]
+def count_of(table: Array, head: U, tail: U) -> U:
+    return U(table[place_of(table, head, tail) + U(COUNT)])
 
 
 @kernel
-def least_of_top(slots, top):
+def least_of_top(slots: Array, top: Array) -> U:
     """The smallest of the `len(top)` largest counts. `top` starts as ones and stays ascending."""
     for i in range(len(slots)):
         count, place = slots[i, COUNT], 0
@@ -85,4 +86,4 @@ def least_of_top(slots, top):
                 top[place] = top[place + 1]
                 place += 1
             top[place] = count
-    return top[0]
+    return U(top[0])

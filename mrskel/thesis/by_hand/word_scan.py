@@ -2,15 +2,12 @@
 
 import numpy as np
 
-from tests.benchmarks.by_hand.intrinsics import (
-    count_ones,
-    eight_bytes,
-    nonzero_bits,
-    prefetch,
-    trailing_zeros,
-)
-from tests.benchmarks.by_hand.kernels import inline, kernel
-from tests.benchmarks.by_hand.word_table import FULLEST, SLOT, U, count_all, home_of
+from mrskel.native import Array
+from mrskel.native.bits import bit_count, lowest_bit
+from mrskel.native.vectors import bytes_equal, first_bytes
+from mrskel.native.write_hints import prefetch_to_write
+from mrskel.thesis.by_hand.kernels import inline, kernel
+from mrskel.thesis.by_hand.word_table import FULLEST, SLOT, U, count_all, home_of
 
 ENCODING = "iso8859_5"
 BLOCK = 2048  # so few words that their prefetched slots stay in the cache
@@ -18,11 +15,12 @@ PADDING = 192
 SHORT = 16
 EDGES_AT_ONCE = 24
 SPACE, APOSTROPHE = ord(" "), ord("'")
-MASKS = np.frombuffer(b"".join((b"\xff" * n).ljust(SHORT, b"\0") for n in range(SHORT + 1)), U)
 
 
 @kernel
-def count_piece(text, table, used, scratch, long_words):
+def count_piece(
+    text: Array, table: Array, used: int, scratch: tuple[Array, ...], long_words: Array
+) -> tuple[int, int, int]:
     """Count until `text` ends or `table` is full. Returns the units read and the new tallies."""
     lowered, letters, edges, words = scratch
     start = long_end = 0
@@ -39,14 +37,14 @@ def count_piece(text, table, used, scratch, long_words):
 
 
 @kernel
-def word_end(text, at):
+def word_end(text: Array, at: int) -> int:
     while at < len(text) and text[at] > SPACE:
         at += 1
     return min(at, len(text))
 
 
 @inline
-def keep_letters(text, lowered, letters):
+def keep_letters(text: Array, lowered: Array, letters: Array) -> None:
     """Lower the case and make all else zero, apart from inner apostrophes. Both loops vectorise."""
     n = len(text)
     for i in range(n):
@@ -60,7 +58,7 @@ def keep_letters(text, lowered, letters):
 
 
 @inline
-def lower(unit):
+def lower(unit: int) -> np.uint8:
     """Products stand for conditions, since a branch here stops the vectoriser."""
     byte = np.uint8(unit)
     is_letter = np.uint8((byte | 32) - ord("a")) < 26
@@ -71,39 +69,41 @@ def lower(unit):
 
 
 @inline
-def find_edges(letters, size, edges):
+def find_edges(letters: Array, size: int, edges: Array) -> int:
     """Where words start and end, in turn. Writing a fixed number spares a mispredicted branch."""
     n, carry = 0, U(0)
     for base in range(0, size + 1, 64):
-        bits = nonzero_bits(letters, base)
+        bits = U(~bytes_equal(letters, base, 0))
         changes, carry = bits ^ (bits << U(1) | carry), bits >> U(63)
-        at, n = n, n + count_ones(changes)
+        at, n = n, n + bit_count(changes)
         while at < n:
             for i in range(EDGES_AT_ONCE):
-                edges[U(at + i)] = base + trailing_zeros(changes)
+                edges[U(at + i)] = base + lowest_bit(changes)
                 changes &= changes - U(1)
             at += EDGES_AT_ONCE
     return n
 
 
 @inline
-def pack_words(letters, edges, words, table, long_words, long_end):
+def pack_words(
+    letters: Array, edges: Array, words: Array, table: Array, long_words: Array, long_end: int
+) -> tuple[np.int64, int]:
     n = U(0)
     for i in range(len(edges) // 2):
         at, length = edges[2 * i], edges[2 * i + 1] - edges[2 * i]
         if length > SHORT:
             long_end = copy_word(letters, at, long_words, long_end)
             continue
-        head = eight_bytes(letters, at) & MASKS[U(2 * length)]
-        tail = eight_bytes(letters, at + 8) & MASKS[U(2 * length + 1)]
+        first, second = first_bytes(letters, at, length)
+        head, tail = U(first), U(second)
         words[n], words[n + U(1)] = head, tail
-        prefetch(table, np.int64(home_of(table, head, tail)))
+        prefetch_to_write(table, np.int64(home_of(table, head, tail)))
         n += U(2)
     return np.int64(n) // 2, long_end
 
 
 @inline
-def copy_word(letters, at, long_words, end):
+def copy_word(letters: Array, at: int, long_words: Array, end: int) -> int:
     while letters[at]:
         long_words[end] = letters[at]
         at, end = at + 1, end + 1

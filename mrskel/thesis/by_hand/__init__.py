@@ -1,0 +1,1 @@
+"""Specialised numba programs on threads. Of mrskel they use only a few machine instructions."""
