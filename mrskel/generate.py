@@ -15,8 +15,6 @@ __all__ = [
     "matrices",
     "points",
     "samples",
-    "scatter",
-    "spelt",
     "text",
 ]
 

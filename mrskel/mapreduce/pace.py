@@ -56,6 +56,9 @@ class PacedMap(Map):
         super().__init__(split, body, merge)
         self._set(stays_solo=stays_solo)
 
+    def __repr__(self) -> str:
+        return repr(Map(self.split, self.body, self.merge))
+
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         parts = yield Call(self.split, x)
         results: list[Any] = []
