@@ -1,4 +1,4 @@
-"""What one cell of a table holds: a number, nothing, or text."""
+"""What one cell of a table holds: a number, something like one, nothing, or text."""
 
 import re
 from collections import Counter
@@ -7,43 +7,36 @@ from itertools import islice
 
 MISSING = frozenset(
     spelling
-    for word in (
-        "",
-        "-",
-        "–",
-        "—",
-        "?",
-        ".",
-        "#N/A",
-        "<NA>",
-        "N/A",
-        "N.A.",
-        "NA",
-        "NaN",
-        "None",
-        "Null",
-    )
+    for word in ("", *"-–—?.", "#N/A", "<NA>", "N/A", "N.A.", "NA", "NaN", "None", "Null")
     for spelling in (word, word.lower(), word.upper())
 )
+SPREADSHEET_ERROR = r"#[A-Z/0]+[!?]"
 
 _GAPS = " '’\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+_MINUS = "-−－"
 _VOTES = 200
 
 
 def _number_pattern(mark: str, grouping: str) -> re.Pattern[str]:
-    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:[{grouping}{_GAPS}][0-9]{{3}})+"
-    return re.compile(
-        rf"[-+−]?(?:(?:{whole})(?:[{mark}][0-9]+)?|[{mark}][0-9]+|[0-9]+\.)(?:[eE][-+]?[0-9]+)?"
-    )
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{grouping}{_GAPS}]\d{{3}})+"
+    size = rf"(?:(?:{whole})(?:[{mark}]\d+)?|[{mark}]\d+|\d+\.)(?:[eE][-+]?\d+)?"
+    return re.compile(rf"[{_MINUS}+]?{size}|\({size}\)|{size}-")
 
 
-_OTHER_MARK = {".": ",", ",": "."}
-_NUMBER = {mark: _number_pattern(mark, other) for mark, other in _OTHER_MARK.items()}
+_NUMBER = {".": _number_pattern(".．", ","), ",": _number_pattern(",", ".")}
 _AS_PYTHON = {
-    mark: str.maketrans({mark: ".", "−": "-"} | dict.fromkeys(other + _GAPS))
-    for mark, other in _OTHER_MARK.items()
+    mark: str.maketrans({mark: ".", "．": "."} | dict.fromkeys(other + _GAPS))
+    for mark, other in (".,", ",.")
 }
-_DECORATION = "$€£¥%() \N{NO-BREAK SPACE}"
+# Letters straight after a whole number, as in "12B", more often make a name than a measure.
+_UNIT = re.compile(
+    r"[$€£¥]|(?:(?<=\d)\s|(?<=\d)(?=°)|(?<=[.,]\d)|(?<=[.,]\d\d))"
+    r"(?!(?i:[ap]m|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))(?:[^\W\d_]|[°/]){1,4}$"
+)
+_DECORATION = "%<>≤≥~' \N{NO-BREAK SPACE}"
+_FAILED_NUMBER = re.compile(rf"{SPREADSHEET_ERROR}|[-+]?(?i:inf|infinity)")
+_MISTYPED = re.compile(r"\W{0,3}(?!0\d)(?:\d|[^\W\d][.,]\d)[\W\d]*+(?:\w[\W\d]*+){0,2}")
+_DATE_OR_TIME = re.compile(r"\d[-/:]\d|\d\.\d\d?\.\d\d")
 
 
 def marks_that_fit(cell: str) -> list[str]:
@@ -52,10 +45,12 @@ def marks_that_fit(cell: str) -> list[str]:
     >>> marks_that_fit("1,5"), marks_that_fit("1,500"), marks_that_fit("1,500.5")
     ([','], ['.', ','], ['.'])
     """
-    return [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell.strip())]
+    bare = cell.replace(unit_of(cell), "", 1).strip()
+    return [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(bare)]
 
 
 def is_number(cell: str) -> bool:
+    """With either decimal mark, and perhaps with a unit."""
     return bool(marks_that_fit(cell))
 
 
@@ -64,18 +59,41 @@ def is_missing(cell: str) -> bool:
 
 
 def is_meant_as_number(cell: str) -> bool:
-    """Also with a currency or per cent sign, so that such a column is not taken for text."""
-    return is_number(cell.strip(_DECORATION).replace("-$", "-"))
+    """Also "5%", "<0.1" and "#DIV/0!", so that a column of them is not taken for text."""
+    return is_number(cell.strip(_DECORATION)) or bool(_FAILED_NUMBER.fullmatch(cell))
 
 
-def value_of(cell: str, mark: str) -> float | None:
-    """The number in a cell, if it holds one.
+def resembles_number(cell: str) -> bool:
+    """Also with a slip of the finger.
 
-    >>> value_of("1.234,5", ",")
-    1234.5
+    >>> [resembles_number(cell) for cell in ("4o", "O.5", "3;4", "x1", "2024-01-02")]
+    [True, True, True, False, False]
     """
-    cell = cell.strip()
-    return float(cell.translate(_AS_PYTHON[mark])) if _NUMBER[mark].fullmatch(cell) else None
+    is_mistyped = _MISTYPED.fullmatch(cell) and not _DATE_OR_TIME.search(cell)
+    return bool(is_mistyped) or is_meant_as_number(cell)
+
+
+def unit_of(cell: str) -> str:
+    """The currency sign or unit that would go with a number in this cell.
+
+    >>> unit_of("-$5"), unit_of("5 kg"), unit_of("5 May"), unit_of("5")
+    ('$', 'kg', '', '')
+    """
+    found = _UNIT.search(cell)
+    return found[0].strip() if found else ""
+
+
+def value_of(cell: str, mark: str, unit: str = "") -> float | None:
+    """The number in a cell, if it holds one in this unit. Accountants bracket what is negative.
+
+    >>> value_of("1.234,5", ","), value_of("($2)", ".", "$"), value_of("2 g", ".", "kg")
+    (1234.5, -2.0, None)
+    """
+    bare = cell.replace(unit, "", 1).strip()
+    if unit not in cell or not _NUMBER[mark].fullmatch(bare):
+        return None
+    size = float(bare.strip(_MINUS + "()").translate(_AS_PYTHON[mark]))
+    return -size if bare[0] in _MINUS or bare[-1] in "-)" else size
 
 
 def likeliest_mark(cells: Iterable[str]) -> str | None:

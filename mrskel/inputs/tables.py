@@ -1,30 +1,24 @@
-"""Where the data lies in a text file of rows: its separator, its headings, its first line.
+"""Where the data lies in a text file of rows: its comments, its headings, its first line."""
 
-`csv.Sniffer` takes decimal commas for separators and is thrown by a title. So each separator is
-tried on the first lines, and the one that lays bare the most numbers wins.
-"""
-
-import csv
-import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
-from mrskel.inputs.cells import is_meant_as_number, is_missing, is_number
+from mrskel.inputs.cells import is_meant_as_number, is_missing, resembles_number
+from mrskel.inputs.rows import (
+    COMMENT_MARKS,
+    MAYBE_COMMENT,
+    Row,
+    Sample,
+    best_sample,
+    rows,
+    with_plain_blanks,
+)
 
-SEPARATORS = ("\t", ";", "|", ",", " ")
-
-_SAMPLE_ROWS = 100
-_COMMENT = re.compile(r"^[ \t]*#[ \t#].*", re.MULTILINE)
-_HASHED_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
+_HEAD = 2**22  # characters, in which the layout must show
+_PLAIN_COMMENT = re.compile(r"[ \t]*(?:[#%][ \t#%]|//\s|```)")
+_YEARS = range(1800, 2200)
 
 
 @dataclass(frozen=True)
@@ -33,116 +27,75 @@ class Table:
 
     separator: str
     width: int
+    numeric: list[int]  # as far as the first rows tell
     headings: list[Row]
-    titles: list[Row]
+    above: Row | None  # the row before the data, be it a heading or a title
     first_line: int
     body: str
 
     def rows(self) -> Iterator[Row]:
-        return _rows(self.body, self.separator, self.first_line)
+        return rows(self.body, self.separator, self.first_line)
 
 
-def find_table(text: str, separator: str | None, header: bool | None) -> Table | None:
-    """None if there are no numbers. Lines in `text` must end in a line feed alone."""
-    samples = {each: _sample(text, each) for each in ([separator] if separator else SEPARATORS)}
-    separator = max(samples, key=lambda each: _fitness(samples[each]))
-    sample = samples[separator]
-    width = _usual_width(sample)
-    numeric = _numeric_columns(sample, width)
-    if not numeric:
-        return None
-    start = _start(sample, numeric, header)
+def find_table(text: str, separator: str | None, header: bool | None) -> Table:
+    """Lines in `text` must end in a line feed alone."""
+    layout = _layout(_head(text), separator)
+    separator, width, numeric = layout.separator, layout.width, layout.numeric_columns
+    text = with_plain_blanks(text, separator)
+    if width == 1:  # how pandas and spreadsheets write a gap, since a blank line is no row
+        text = text.replace('\n""\n', "\nNA\n").replace('\n""\n', "\nNA\n")
+    plain = _without_comments(text, layout)
+    sample = Sample(_head(plain), separator).rows
+    start = _start(sample, width, numeric, header)
     first_line = sample[min(start, len(sample) - 1)].line + (start == len(sample))
-    *above, body = text.split("\n", first_line - 1)
-    if "#" in body:
-        body = _HASHED_LINE.sub(lambda line: _unless_comment(line[0], separator, numeric), body)
-    uncommented = _COMMENT.sub(_as_heading, "\n".join(above))
-    earlier = [row for row in _rows(uncommented, separator) if any(row.cells)]
+    preamble = "\n".join(text.split("\n", first_line - 1)[: first_line - 1])
+    earlier = rows(MAYBE_COMMENT.sub(_as_heading, preamble), separator)
     headings = [row for row in earlier if _names_columns(row.cells, width)]
-    return Table(separator, width, headings, earlier, first_line, body)
+    body = "".join(plain.split("\n", first_line - 1)[first_line - 1 :])
+    above = sample[start - 1] if start else None
+    return Table(separator, width, numeric, headings, above, first_line, body)
 
 
-def _rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    line = first_line
-    for cells in reader:
-        is_padded = separator == " " and cells[-1:] == [""]
-        yield Row(line, [cell.strip() for cell in cells[: len(cells) - is_padded]])
-        line = first_line + reader.line_num
+def _head(text: str) -> str:
+    end = text.find("\n", _HEAD)
+    return text if end < 0 else text[:end]
 
 
-def _sample(text: str, separator: str) -> list[Row]:
-    """The first rows that are neither blank nor plainly comments."""
-    head = text if len(text) <= 2**20 else text[: text.rfind("\n", 0, 2**20)]
-    filled = (row for row in _rows(_COMMENT.sub("", head), separator) if any(row.cells))
-    try:
-        return list(islice(filled, _SAMPLE_ROWS))
-    except csv.Error:  # under a wrong separator, a quote may open a cell that never ends
-        return []
+def _layout(head: str, separator: str | None) -> Sample:
+    """From the lines that cannot be comments, unless all the data look like comments."""
+    uncommented = MAYBE_COMMENT.sub("", head) if _has_comment_marks(head) else head
+    sample = best_sample(uncommented, separator)
+    if not sample.numeric_columns and uncommented != head:
+        doubtful = MAYBE_COMMENT.sub(lambda line: line[0] * (not _is_plain(line[0])), head)
+        sample = best_sample(doubtful, separator)
+    if sample.numeric_columns:
+        return sample
+    for number, line in enumerate(uncommented.split("\n"), start=1):
+        if line.count('"') % 2:
+            raise ValueError(f"it has no column of numbers. Is a quote left open on line {number}?")
+    raise ValueError("it has no column of numbers.")
 
 
-def _usual_width(sample: list[Row]) -> int:
-    widths = Counter(len(row.cells) for row in sample if any(map(is_number, row.cells)))
-    return max(widths, key=lambda width: (widths[width], width), default=0)
+def _has_comment_marks(text: str) -> bool:
+    return any(mark[0] in text and mark in text for mark in COMMENT_MARKS)  # one is found fastest
 
 
-def _fitness(sample: list[Row]) -> tuple[int, float]:
-    width = _usual_width(sample)
-    numbers = sum(sum(map(is_number, row.cells)) for row in sample if len(row.cells) == width)
-    if width == 1 and any("," in row.cells[0] for row in sample[:1]):
-        numbers = 0  # "x,y" above "1,5" is two columns
-    return numbers, numbers / max(width, 1)
+def _is_plain(comment: str) -> bool:
+    return bool(_PLAIN_COMMENT.match(comment))
 
 
-def _numeric_columns(sample: list[Row], width: int) -> list[int]:
-    rows = [
-        row.cells for row in sample if len(row.cells) == width and any(map(is_number, row.cells))
-    ]
-    columns = [
-        [cell for cell in column if not is_missing(cell)] for column in zip(*rows, strict=True)
-    ]
-    return [
-        number
-        for number, cells in enumerate(columns)
-        if cells and 2 * sum(map(is_meant_as_number, cells)) >= len(cells)
-    ]
+def _without_comments(text: str, layout: Sample) -> str:
+    def unless_comment(line: re.Match[str]) -> str:
+        """A row of data may start with a label such as "#ff0000"."""
+        if _is_plain(line[0]) or 0 in layout.numeric_columns:
+            return ""
+        row = next(rows(line[0], layout.separator))
+        cells = row.at(layout.numeric_columns)
+        has_data = any(map(resembles_number, cells)) or all(map(is_missing, cells))
+        may_go_on = f'{layout.separator}"' in line[0] and line[0].count('"') % 2
+        return line[0] if may_go_on or (has_data and len(row.cells) == layout.width) else ""
 
-
-def _start(sample: list[Row], numeric: list[int], header: bool | None) -> int:
-    """The first row of data: before the first complete one may come some with gaps or typos."""
-    picked = [_picked(row, numeric) for row in sample]
-    is_complete = [all(map(is_meant_as_number, cells)) for cells in picked]
-    start = is_complete.index(True) if any(is_complete) else len(sample)
-    while start and _may_be_data(sample[start - 1], numeric):
-        start -= 1
-    above = next((place for place in reversed(range(start)) if any(picked[place])), None)
-    has_heading = above is not None and all(picked[above])
-    if above is not None and has_heading:  # what looked like titles under it are empty rows
-        start = above + 1
-    if header is None:
-        header = start + 1 < len(sample) and _is_numbering(picked[start], picked[start + 1 :])
-    return start + (header and not has_heading)
-
-
-def _picked(row: Row, columns: list[int]) -> list[str]:
-    return [row.cells[column] if column < len(row.cells) else "" for column in columns]
-
-
-def _may_be_data(row: Row, numeric: list[int]) -> bool:
-    cells = _picked(row, numeric)
-    has_gaps_only = all(map(is_missing, cells)) and (any(cells) or all(row.cells[:1]))
-    is_title = sum(map(bool, row.cells)) == 1 and not any(map(is_number, cells))
-    return not is_title and (any(map(is_number, cells)) or has_gaps_only)
-
-
-def _is_numbering(cells: list[str], later: list[list[str]]) -> bool:
-    """Whether these are years, or pandas's 0, 1, 2, above rows of another kind."""
-    if len(cells) < 2 or not all(cell.isascii() and cell.isdigit() for cell in cells):
-        return False
-    numbers = list(map(int, cells))
-    counts_up = all(b == a + 1 for a, b in pairwise(numbers))
-    has_fractions = all(any(not cell.lstrip("-").isdigit() for cell in row) for row in later)
-    return counts_up and has_fractions and (numbers[0] == 0 or 1800 < numbers[0] < 2200)
+    return MAYBE_COMMENT.sub(unless_comment, text) if _has_comment_marks(text) else text
 
 
 def _as_heading(comment: re.Match[str]) -> str:
@@ -156,8 +109,36 @@ def _names_columns(cells: list[str], width: int) -> bool:
     return is_wide_enough and not any(cells[width:])
 
 
-def _unless_comment(line: str, separator: str, numeric: list[int]) -> str:
-    """A row of data may start with a hash too, as "#N/A" and "#ff0000" do."""
-    cells = _picked(next(_rows(line, separator)), numeric)
-    is_data = all(is_number(cell) or is_missing(cell) for cell in cells) and any(cells)
-    return line if is_data and not _COMMENT.match(line) else ""
+def _start(sample: list[Row], width: int, numeric: list[int], header: bool | None) -> int:
+    """The first row of data: before the first complete one may come some with gaps or typos."""
+    picked = [row.at(numeric) for row in sample]
+    complete = (place for place, cells in enumerate(picked) if all(map(is_meant_as_number, cells)))
+    start = next(complete, len(sample))
+    while start and _may_be_data(sample[start - 1], width, numeric):
+        start -= 1
+    above = next((place for place in reversed(range(start)) if any(picked[place])), None)
+    has_heading = above is not None and all(picked[above])
+    if above is not None and has_heading:  # what looked like titles under it are empty rows
+        start = above + 1
+    if header is None:
+        header = start + 1 < len(sample) and _is_numbering(picked[start], picked[start + 1 :])
+    return start + (header and not has_heading)
+
+
+def _may_be_data(row: Row, width: int, numeric: list[int]) -> bool:
+    cells = row.at(numeric)
+    is_labelled = len(row.cells) == width and bool(row.cells[0]) and any(row.cells[1:])
+    has_gaps_only = all(map(is_missing, cells)) and (any(cells) or is_labelled)
+    return has_gaps_only or any(map(resembles_number, cells))
+
+
+def _is_numbering(cells: list[str], later: list[list[str]]) -> bool:
+    """Whether these are years, or pandas's 0, 1, 2, above rows of another kind."""
+    if len(cells) < 2 or not all(re.fullmatch("[0-9]{1,4}", cell) for cell in cells):
+        return False
+    numbers = list(map(int, cells))
+    if numbers == list(range(len(numbers))):
+        return all(any(not cell.lstrip("-").isdigit() for cell in row) for row in later)
+    are_years = all(a < b and a in _YEARS and b in _YEARS for a, b in pairwise(numbers))
+    years_below = sum(bool(re.fullmatch(r"(18|19|20|21)\d\d", c)) for row in later for c in row)
+    return are_years and 4 * years_below < len(later) * len(cells)

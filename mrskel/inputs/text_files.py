@@ -35,7 +35,7 @@ def read_text(
     if errors not in _ERROR_POLICIES:
         raise ValueError(f"errors={errors!r} is not one of: {', '.join(_ERROR_POLICIES)}.")
     codec = _find_codec("utf-8" if encoding is None else encoding)
-    return _as_text(_list_files(source), codec.name, errors)
+    return _as_text(list_files(source), codec.name, errors)
 
 
 def _find_codec(encoding: str) -> codecs.CodecInfo:
@@ -49,7 +49,8 @@ def _find_codec(encoding: str) -> codecs.CodecInfo:
     return codecs.lookup(encoding)
 
 
-def _list_files(source: PathLike | Iterable[PathLike]) -> list[Path]:
+def list_files(source: PathLike | Iterable[PathLike]) -> list[Path]:
+    """The files that `read_text` would read."""
     given = [source] if isinstance(source, str | os.PathLike) else list(source)
     if not given or "" in given:  # Path("") would mean everything under the current folder.
         raise ValueError("read_text needs a file or a folder, but its path or list is empty.")

@@ -29,6 +29,16 @@ SAME_POINTS = {
     "all quoted": '"x","y"\n"1.5","-20.25"\n"3","4"\n"1234.5","0.125"\n',
     "last separator": "x,y\n1.5,-20.25,\n3,4,\n1234.5,0.125,\n",
     "first column empty": ",x,y\n,1.5,-20.25\n,3,4\n,1234.5,0.125\n",
+    "accounts": 'x,y\n$1.50,(20.25)\n$3,4\n"$1,234.50",0.125\n',
+    "units in cells": "x;y\n1,5 kg;20,25-\n3 kg;4\n1234,5 kg;0,125\n",
+    "full width": "x,y\n１．５,－20.25\n3,4\n1234.5,0.125\n",
+    "dates": "d,x,y\n1 Jan 2024 at 5 pm,1.5,-20.25\n2 May 24 at 6,3,4\n3 May 24 at 7,1234.5,0.125",
+    "times": "t x y\n2024-01-02 10:00 1.5 -20.25\n2024-01-02 11:00 3 4\n2024-1-3 9:00 1234.5 .125",
+    "three headings": "a,a\nx,y\nmm,g\n1.5,-20.25\n3,4\n1234.5,0.125\n",
+    "mixed blanks": "1.5 -20.25\n3\t4\n1234.5 \t\t0.125\n",
+    "long preamble": "#v 1\n% v 2\n// v 3\nNote\n" * 200 + "x,y\n1.5,-20.25\n3,4\n1234.5,0.125\n",
+    "code fence": "```csv\nx,y\n1.5,-20.25\n3,4\n1234.5,0.125\n```\n",
+    "huge cell": f"x,y,note\n1.5,-20.25,{'a' * 200_000}\n3,4,b\n1234.5,0.125,c\n",
     "booleans": "x,ok,y\n1.5,True,-20.25\n3,False,4\n1234.5,True,0.125\n",
 }
 
@@ -90,6 +100,9 @@ def test_what_pandas_writes_comes_back_exactly(read, rows, marks, header):
         ("x,y,z\n1,2,\n3,4,\n", "column 'z', which is empty"),
         (",x,y\n0,1,2\n1,3,4\n", "numbers the rows"),
         ('"x" "y"\n"1" 1 2\n"2" 3 4\n', "numbers the rows"),
+        ("n,2010,2020\na,1,2\nb,3,4\n", "line 1 for headings"),
+        ("x,y,z\n1,2,ND\n3,4,ND\n,,5\n", "column 'z', since most of it is not numbers"),
+        ('x,n,y\n1,"a\nb",2\n\n,c,9\n3,d,4\n', r"1 row with missing values \(line 5\)"),
         ("0,1\n1.0,2.0\n3.0,4.0\n", "line 1 for headings"),
     ],
 )
@@ -105,7 +118,18 @@ def test_whatever_is_left_out_is_reported(read, text, remark):
         ("1,2.x\n3,4\n", "line 1, column 2 has '2.x'.*header=True"),
         ("x;y\n1.5;2.5\n3,5;4.5\n", "line 3, column 'x' has '3,5'"),
         ("x,y\n" + "1,2\n" * 500 + "3,inf\n", "line 502, column 'y' has 'inf'"),
-        ("x,price\n1,$2.50\n3,$4\n", r"line 2, column 'price' has '\$2.50'"),
+        ("x,price\n1,$2.50\n3,€4\n5,$6\n", "line 3, column 'price' has '€4'"),
+        ("x,share\n1,5%\n3,6%\n", "line 2, column 'share' has '5%'"),
+        ("x\n1.x\n2\n3\n", "line 2, column 'x' has '1.x'"),
+        ("x,y\n1o,2o\n3,4\n", "line 2, column 'x' has '1o'"),
+        ("a,1o\nb,2\nc,3\n", "line 1, column 2 has '1o'"),
+        ("#DIV/0!,1\n2,3\n", "line 1, column 1 has '#DIV/0!'"),
+        ("x,y\n1,2\n3,4\n5;6\n", "line 4, column 'x' has '5;6'"),
+        ('n,x\na,1\n"b,2\nc,3\n"d",4\n', "quote on line 3 is left open"),
+        ('x,n\n1,a\n2,"b\n3,c\n', "quote on line 3 is never closed"),
+        ('n,x\n"a,1\nb,2\n', "quote left open on line 2"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "line 1 has too few headings"),
+        ("a 1,5\nb 2,5\n", "commas or blanks"),
         ("x,y\n1,2\n3,4,5\n6,7\n", "line 3 has 3 cells"),
         ("x,y\n" + "1,2\n" * 500 + "3,4,5,6,7\n", "line 502 has 5 cells"),
         ("x;y\n1,234;2\n", "line 2, '1,234' may hold a fraction or thousands"),
@@ -119,6 +143,34 @@ def test_whatever_is_left_out_is_reported(read, text, remark):
 def test_a_doubtful_file_is_refused_with_its_cause(read, text, cause):
     with pytest.raises(ValueError, match=cause):
         read(text)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [("5", [[5]]), ("1,2,3", [[1, 2, 3]]), ("x\n1\n\n2", [[1], [2]]), ("# a\n1,2", [[1, 2]])],
+)
+def test_one_row_or_one_column(read, text, points):
+    assert read(text) == points
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "remark"),
+    [
+        ("x\nNA\n1\n2\n", None, "line 2"),
+        ('x\n1\n""\n2\n', None, "line 3"),
+        ("n,x\na,one\nb,1\nc,2\n", None, "line 2 for headings"),
+        ("1 5 6\n7 8\n2 5 6\n", 0, "line 2"),
+    ],
+)
+def test_a_lone_column_loses_no_row_silently(read, text, columns, remark):
+    with pytest.warns(UserWarning, match=remark):
+        assert read(text, columns) == [[1], [2]]
+
+
+def test_long_identifiers_are_not_rounded_silently(read):
+    with pytest.warns(UserWarning, match="Rounded column 'id'"):
+        read(f"id,x\n{2**53 + 1},1\n")
 
 
 def test_options_settle_what_is_ambiguous(read):

@@ -1,0 +1,130 @@
+"""Cutting the lines of a table into cells, and finding the separator that does so.
+
+`csv.Sniffer` takes decimal commas for separators and is thrown by a title. So each separator is
+tried on the first lines, and the one that lays bare the most numbers wins.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from mrskel.inputs.cells import SPREADSHEET_ERROR, is_missing, is_number, resembles_number
+
+SEPARATORS = ("\t", ";", "|", ",", " ")
+COMMENT_MARKS = ("#", "%", "//", "```")
+MAYBE_COMMENT = re.compile(
+    rf"^[ \t]*(?!{SPREADSHEET_ERROR}|#N/A)({'|'.join(COMMENT_MARKS)}).*", re.MULTILINE
+)
+
+_LINE = re.compile(r".*\n|.+")
+_DIGIT = re.compile(r"\d")
+_SAMPLE_ROWS, _MOST_LEADING_ROWS = 100, 20_000
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def at(self, columns: list[int]) -> list[str]:
+        return [self.cells[column] if column < len(self.cells) else "" for column in columns]
+
+
+def rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
+    """Lines must end in a line feed alone. The separator " " stands for any run of blanks."""
+    csv.field_size_limit(2**31 - 1)  # by default a cell of 128 KiB is an error; the limit is global
+    lines = (with_plain_blanks(line[0], separator) for line in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = first_line
+    for cells in reader:
+        is_padded = separator == " " and cells[-1:] == [""]
+        yield Row(line, [cell.strip() for cell in cells[: len(cells) - is_padded]])
+        line = first_line + reader.line_num
+
+
+def with_plain_blanks(text: str, separator: str) -> str:
+    return text.replace("\t", " ") if separator == " " else text
+
+
+class Sample:
+    """The first rows of a text, as one separator cuts them."""
+
+    def __init__(self, text: str, separator: str) -> None:
+        self.separator = separator
+        self.rows = list(_first_rows(text, separator))
+        with_numbers = [row.cells for row in self.rows if any(map(is_number, row.cells))]
+        widths = Counter(map(len, with_numbers))
+        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
+        self.usual_rows = [cells for cells in with_numbers if len(cells) == self.width]
+
+    @cached_property
+    def numeric_columns(self) -> list[int]:
+        filled = ([cell for cell in each if not is_missing(cell)] for each in self._columns)
+        return [
+            column
+            for column, cells in enumerate(filled)
+            if any(map(is_number, cells)) and 2 * sum(map(resembles_number, cells)) >= len(cells)
+        ]
+
+    @cached_property
+    def fitness(self) -> tuple[int, float]:
+        numbers = sum(sum(map(is_number, cells)) for cells in self.usual_rows)
+        if self.width == 1 and "," in self.rows[0].cells[0]:
+            numbers = 0  # "x,y" above "1,5" is two columns
+        return numbers, numbers / max(self.width, 1)
+
+    @property
+    def has_heading(self) -> bool:
+        """Whether a row of words, one for each of several columns, stands above the numbers."""
+        for _, cells in self.rows:
+            if len(cells) == self.width > 1 and (any(map(is_number, cells)) or all(cells)):
+                return not any(map(is_number, cells))
+        return False
+
+    @property
+    def is_tidy(self) -> bool:
+        """Whether it has columns of numbers, and no row of them seems to be cut otherwise."""
+        data = [row.cells for row in self.rows if any(map(resembles_number, row.cells))]
+        is_uncut = (" " in c and resembles_number(c) and not is_number(c) for r in data for c in r)
+        is_even = self.has_heading or all(len(cells) == self.width for cells in data)
+        is_even = is_even and all(not any(cells[self.width :]) for cells in data)
+        return self.width > 1 and bool(self.numeric_columns) and is_even and not any(is_uncut)
+
+    @property
+    def _columns(self) -> Iterator[tuple[str, ...]]:
+        return zip(*self.usual_rows, strict=True)
+
+
+def best_sample(text: str, separator: str | None) -> Sample:
+    """Blanks also stand inside dates and names, so they separate only where nothing else does."""
+    if separator:
+        return Sample(text, separator)
+    *marked, blank = (Sample(text, each) for each in SEPARATORS)
+    best = max(marked, key=lambda sample: sample.fitness)
+    if not best.is_tidy:
+        return max(best, blank, key=lambda sample: sample.fitness)
+    with_commas = [cell for cells in blank.usual_rows for cell in cells if "," in cell]
+    are_decimal = with_commas and all(map(is_number, with_commas))
+    if best.separator != "," or best.has_heading or blank.width < 2 or not are_decimal:
+        return best
+    if blank.has_heading:
+        return blank
+    if len(blank.usual_rows) < len(best.usual_rows):
+        return best
+    raise ValueError(
+        f"in {' '.join(blank.usual_rows[0])!r}, commas or blanks may separate the cells. "
+        "Pass separator=',' or separator=' '."
+    )
+
+
+def _first_rows(text: str, separator: str) -> Iterator[Row]:
+    """Rows without a digit do not count, since a preamble may be long."""
+    left = _SAMPLE_ROWS
+    for row in islice((row for row in rows(text, separator) if any(row.cells)), _MOST_LEADING_ROWS):
+        yield row
+        left -= any(map(_DIGIT.search, row.cells))
+        if not left:
+            return
