@@ -1,5 +1,6 @@
 """Inputs of any size for the applications. The same arguments always give the same input."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from mrskel.inputs import Text
 from mrskel.runtime.options import checked_integer
+from mrskel.runtime.sizes import default_heap
 
 __all__ = [
     "documents",
@@ -40,6 +42,7 @@ def keys(
     random, distinct = _random(seed), min(distinct, count)
     if count == 0:
         return np.empty(0, np.int64)
+    _check_room((8, count), (40, distinct))
     weights = np.arange(1.0, distinct + 1) ** -float(skew)
     repeats = 1 + random.multinomial(count - distinct, weights / weights.sum())
     names = np.arange(distinct, dtype=np.uint64)
@@ -66,6 +69,7 @@ def documents(
     ('ba ba\\n', 'ba ba\\n', 'ba ba\\n')
     """
     _check_sizes(0, count=count, words=words)
+    _check_room((16, count, words), (24, words), (100, count))
     ranks = keys(count * words, distinct, skew, seed=seed).reshape(count, words)
     spellings = _spellings(min(distinct, ranks.size))
     return Text(_written(spellings.take(each, axis=0)) for each in ranks)
@@ -97,6 +101,7 @@ def image(height: int, width: int, channels: int = 3, *, seed: int = 0) -> NDArr
     """
     _check_sizes(0, height=height, width=width)
     _check_sizes(1, channels=channels)
+    _check_room((height, width, channels), (32, height, channels), (32, width, channels))
     random = _random(seed)
     pixels = random.integers(0, 16, (height, width, channels), np.uint8)
     pixels += _waves(width, channels, random)
@@ -121,6 +126,7 @@ def points(
     _check_sizes(0, count=count)
     _check_sizes(1, dimensions=dimensions, clusters=clusters)
     _check_amounts(spread=spread)
+    _check_room((16, count, dimensions), (8, count), (8, clusters, dimensions))
     if np.dtype(dtype) not in (np.float32, np.float64):
         raise ValueError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
     random = _random(seed)
@@ -145,6 +151,7 @@ def matrices(
     """
     inner, columns = rows if inner is None else inner, rows if columns is None else columns
     _check_sizes(0, rows=rows, inner=inner, columns=columns)
+    _check_room((12, rows, inner), (12, inner, columns))
     random, kind = _random(seed), np.dtype(dtype).kind
     if kind not in "iuf":
         raise ValueError(f"dtype must be a type of integer or float, not {np.dtype(dtype)}")
@@ -167,6 +174,7 @@ def samples(
     _check_sizes(0, count=count)
     _check_amounts(noise=noise)
     random, slopes = _random(seed), np.asarray(slope, float).ravel()
+    _check_room((16, count, len(slopes) + 1))
     table = random.uniform(0, 10, (count, len(slopes) + 1))
     table[:, -1] = (table[:, :-1] * slopes).sum(axis=1) + random.normal(intercept, noise, count)
     return table
@@ -179,6 +187,16 @@ def _random(seed: int) -> np.random.Generator:
 def _check_sizes(least: int, **sizes: int) -> None:
     for name, size in sizes.items():
         checked_integer(name, size, least)
+
+
+def _check_room(*products: tuple[int, ...]) -> None:
+    """Each tuple multiplies to the bytes of an array. Linux would grant too many, then kill us."""
+    needed, free = sum(math.prod(map(int, each)) for each in products), 2 * default_heap()
+    if needed > free:
+        raise ValueError(
+            f"Making this input would take about {needed // 10**6:,} MB, but only "
+            f"{free // 10**6:,} MB of memory are free. Ask for a smaller one"
+        )
 
 
 def _check_amounts(**amounts: float) -> None:
@@ -197,6 +215,7 @@ def _scattered(numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 def _spellings(count: int) -> NDArray[np.uint8]:
     """A row of letters for each word, shortest first, padded with zeros and ending in a space."""
+    _check_room((48, count))
     letters = np.array([[0, 0], *(list(each.encode()) for each in _SYLLABLES)], np.uint8)
     left, columns = np.arange(1, count + 1), []
     while left.any():

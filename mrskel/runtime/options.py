@@ -22,6 +22,7 @@ YOUNG_SHARES = (0.05, 0.9)
 MAX_WORKERS = 1024
 MAX_SLOTS = 2**26
 MAX_CHUNKS = 2**20
+MAX_BUCKETS_OF_ALL_WORKERS = 2**28
 
 
 @dataclass(frozen=True, init=False)
@@ -56,6 +57,12 @@ class Options:
         elif values.get("workers") is None:
             values["workers"] = min(_default_workers(values.get("backend")), MAX_WORKERS)
         vars(self).update(values)
+        if isinstance(self.store, str) and self.store == "phoenix":
+            _check_for_each_worker(
+                "buckets", self.buckets, self.workers, MAX_BUCKETS_OF_ALL_WORKERS
+            )
+        if isinstance(self.store, str) and self.store == "cached":
+            _check_for_each_worker("cache_slots", self.cache_slots, self.workers, MAX_SLOTS)
 
     def new_backend(self) -> Backend:
         """What calls the muscles of one run."""
@@ -107,6 +114,15 @@ def _checked(name: str, value: object) -> object:
         hint = did_you_mean(name, _CHECKS)
         raise TypeError(f"Unknown option {name!r}.{hint} The options are {', '.join(_CHECKS)}.")
     return _CHECKS[name](name, value)
+
+
+def _check_for_each_worker(name: str, size: object, workers: int, most: int) -> None:
+    """Every worker clears an array of this size, so the two limits must not be reached at once."""
+    if isinstance(size, int) and size * workers > most:
+        raise ValueError(
+            f"{name}={size} is too many for {workers:,} workers, which get that many each. "
+            f"Together they may have {most:,}, so pass {name}={most // workers} or less"
+        )
 
 
 def _optional_integer(name: str, value: object, least: int, most: int | None) -> int | None:
