@@ -12,6 +12,7 @@ from mrskel.command.applications import APPLICATIONS, CLUSTERS
 from mrskel.command.formats import FORMATS
 from mrskel.command.request import ROWS_SHOWN
 from mrskel.runtime.options import BACKENDS, COLLECTORS, Options, did_you_mean
+from mrskel.runtime.sizes import as_bytes
 from mrskel.stores import STORES
 
 _RUN_OPTIONS = tuple(Options.__annotations__)
@@ -179,5 +180,8 @@ def _buckets(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
 
 
-def _heap(text: str) -> float | str:
-    return math.inf if text == "inf" else text
+def _heap(text: str) -> float:
+    try:
+        return math.inf if text == "inf" else as_bytes(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"must be a size such as 64MB, not {text!r}") from None

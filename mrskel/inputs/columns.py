@@ -43,7 +43,8 @@ class Columns:
     def points(self, chosen: list[int]) -> Floats:
         points = np.column_stack([self._numbers(column) for column in chosen])
         points[self.grid.footer + self.grid.shifted()] = np.nan
-        is_whole = ~np.isnan(points).any(axis=1)
+        is_whole = np.ones(len(points), bool)
+        is_whole[np.flatnonzero(np.isnan(points)) // len(chosen)] = False
         if not is_whole.any():
             raise ValueError("no row has a value in every column. Choose fewer with columns=.")
         left_out = np.flatnonzero(~is_whole)

@@ -1,4 +1,4 @@
-"""All the cells of a table, parsed by pandas, with the line that each row came from."""
+"""All the cells of a table, with the line that each row came from."""
 
 import io
 from functools import cached_property
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrskel.inputs import cells
+from mrskel.inputs.frames import parse
 from mrskel.inputs.rows import Row, rows
 from mrskel.inputs.tables import Table
 
@@ -20,7 +21,7 @@ class Grid:
 
     def __init__(self, table: Table, mark: str) -> None:
         self.table, self.mark = table, mark
-        self.frame = self._parse()
+        self.frame = parse(table, mark)
         self._refuse_swallowed_rows()
         self.footer = self._footer()
 
@@ -65,39 +66,6 @@ class Grid:
             return np.arange(len(self.frame) + 1)
         starts = [row.line - self.table.first_line for row in self.table.rows()]
         return np.array([*starts, len(self._lines)])
-
-    def _parse(self) -> Any:
-        import pandas as pd
-
-        table = self.table
-        widest = max([table.width, *(len(row.cells) for row in islice(table.rows(), 100))])
-        try:
-            frame = pd.read_csv(
-                io.BytesIO(table.body.encode()),
-                sep=table.separator,
-                decimal=self.mark,
-                names=range(widest + 1),
-                na_values=cells.MISSING,
-                keep_default_na=False,
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                low_memory=False,
-            )
-        except pd.errors.ParserError:
-            self._refuse_long_rows()
-            *_, last = table.rows()
-            raise ValueError(
-                f"a quote on line {last.line} is never closed, or a line ends in many empty cells."
-            ) from None
-        if frame.iloc[:, table.width :].notna().to_numpy().any():
-            self._refuse_long_rows()
-        return frame.iloc[:, : table.width]
-
-    def _refuse_long_rows(self) -> None:
-        width = self.table.width
-        for line, row in self.table.rows():
-            if any(row[width:]):
-                raise ValueError(f"line {line} has {len(row)} cells, where most have {width}.")
 
     def _refuse_swallowed_rows(self) -> None:
         """A quote that is left open runs on to the next one, and makes one cell of many rows."""

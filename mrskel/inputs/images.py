@@ -49,7 +49,7 @@ def read_image(path: str | os.PathLike[str]) -> Pixels:
             raise ValueError(f"{path} is not a readable image. Save it as PNG or JPEG.") from None
         except Image.DecompressionBombError as error:
             raise ValueError(f"{path} has too many pixels; scale it down. {error}") from None
-        except (OSError, SyntaxError, ValueError) as error:  # Pillow's decoders raise all three.
+        except (OSError, RuntimeError, SyntaxError, ValueError) as error:  # as each decoder likes
             raise ValueError(f"Cannot read the image {path}: {error}") from None
 
 

@@ -48,12 +48,19 @@ def find_table(text: str, separator: str | None, header: bool | None) -> Table:
     sample = Sample(_head(plain), separator).rows
     start = _start(sample, width, numeric, header)
     first_line = sample[min(start, len(sample) - 1)].line + (start == len(sample))
-    preamble = "\n".join(text.split("\n", first_line - 1)[: first_line - 1])
+    preamble = text[: _offset(text, first_line)]
     earlier = rows(MAYBE_COMMENT.sub(_as_heading, preamble), separator)
     headings = [row for row in earlier if _names_columns(row.cells, width)]
-    body = "".join(plain.split("\n", first_line - 1)[first_line - 1 :])
+    body = plain[_offset(plain, first_line) :]
     above = sample[start - 1] if start else None
     return Table(separator, width, numeric, headings, above, first_line, body)
+
+
+def _offset(text: str, line: int) -> int:
+    offset = 0
+    for _ in range(line - 1):
+        offset = text.find("\n", offset) + 1 or len(text)
+    return offset
 
 
 def _head(text: str) -> str:

@@ -152,7 +152,7 @@ def test_names_stay_text(run):
         ("word_count a.txt -k 3", 2, "word_count takes no -k"),
         ("word_count a.txt --top 0", 2, "--top"),
         ("word_count a.txt --workers 0", 2, "--workers must be"),
-        ("word_count a.txt --heap 5", 2, "--heap '5' is too small"),
+        ("word_count a.txt --heap 5", 2, "--heap 5 is too small"),
         ("word_count a.txt -o nowhere/out.csv", 2, "a folder that exists"),
         ("word_count a.txt --bypass --no-key-pool", 1, "--bypass needs the key pool"),
         ("word_count absent.txt", 1, "absent.txt: No such file"),

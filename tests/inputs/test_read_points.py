@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mrskel as ms
+from mrskel.inputs import frames
 
 POINTS = [[1.5, -20.25], [3.0, 4.0], [1234.5, 0.125]]
 SAME_POINTS = {
@@ -60,6 +61,16 @@ def read(tmp_path_factory):
 def test_files_as_people_save_them(read, form, encoding, end):
     assert read(SAME_POINTS[form]) == POINTS
     assert read(SAME_POINTS[form].replace("\n", end), saved_as=encoding) == POINTS
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("stretch", [1, 9])
+def test_a_file_parsed_in_stretches_reads_alike(read, monkeypatch, stretch):
+    monkeypatch.setattr(frames, "STRETCH", stretch)
+    for text in SAME_POINTS.values():
+        assert read(text) == POINTS
+    with pytest.raises(ValueError, match="line 202 has 5 cells"):
+        read("x,y\n" + "1,2\n" * 200 + "3,4,5,6,7\n")
 
 
 def test_text_in_another_encoding_does_not_matter(read):
