@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from mrskel import lab, thesis
+from mrskel.command import run
 from mrskel.thesis.catalogue import experiment_named
 
 _LAB_DESCRIPTION = """\
@@ -35,7 +36,10 @@ Other work on the machine disturbs the timings."""
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit code. `main(["lab", "work"])` is `mrskel lab work`."""
-    options = _parse(sys.argv[1:] if arguments is None else list(arguments))
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    if arguments[:1] == ["run"]:  # It has a parser of its own, whose errors are one line.
+        return run(arguments[1:])
+    options = _parse(arguments)
     try:
         return cast(int, options.command(options))
     except KeyboardInterrupt:
@@ -49,6 +53,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"mrskel {version('mrskel')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     _add_lab(commands)
+    commands.add_parser("run", help="run an application on your files")
     _add_figures(commands)
     if arguments[:1] == ["lab"]:
         ours, for_jupyter = _split_arguments(arguments)

@@ -22,14 +22,14 @@ def made(name, *arguments, **keywords):
     return np.array(getattr(result, "documents", result))
 
 
-@pytest.mark.parametrize("name", generate.__all__)
+@pytest.mark.parametrize("name", CALLS)
 def test_the_seed_decides(name):
     first = made(name, *CALLS[name])
     assert np.array_equal(first, made(name, *CALLS[name], seed=0))
     assert not np.array_equal(first, made(name, *CALLS[name], seed=1))
 
 
-@pytest.mark.parametrize("name", generate.__all__)
+@pytest.mark.parametrize("name", CALLS)
 def test_a_size_may_be_zero_but_not_negative_or_a_float(name):
     assert not any(made(name, 0, *CALLS[name][1:]).flat)
     for size in -1, 1e3:

@@ -1,8 +1,7 @@
 """All the cells of a table, with the line that each row came from."""
 
-import io
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np

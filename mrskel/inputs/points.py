@@ -1,6 +1,7 @@
 """Reading the numeric columns of a table. pandas is imported on first use.
 
-text -> `rows` (the separator) -> `tables` (where the data is) -> `grid` -> `columns` -> points
+`rows` finds the separator and `tables` the first line of data. `frames` parses the rest, `grid`
+knows the line of each row, and `columns` turns the chosen ones into numbers.
 """
 
 import os
@@ -54,8 +55,10 @@ def read_table(
     encoding: str | None,
 ) -> Reading:
     """`read_points`, with what it found out on the way."""
-    if decimal not in (None, ".", ",") or separator not in (None, *SEPARATORS):
-        raise ValueError(f"decimal must be '.' or ',', and separator one of {SEPARATORS}")
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
+    if separator not in (None, *SEPARATORS):
+        raise ValueError(f"separator must be one of {SEPARATORS}, not {separator!r}")
     text = _text_of(path, encoding)
     try:
         table = find_table(text, separator, header)

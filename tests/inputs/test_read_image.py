@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 
+import mrskel as ms
 from mrskel.inputs.images import read_image
 
 
@@ -144,6 +145,13 @@ def test_a_truncated_file_is_refused_by_name(tmp_path, suffix, kept):
     path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept)])
     with pytest.raises(ValueError, match=rf"cut\.{suffix}"):
         read_image(path)
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGBA", "CMYK", "I;16", "I;16B"])
+def test_each_channel_of_a_histogram_sums_to_the_pixel_count(tmp_path, mode):
+    Image.new(mode, (5, 3), 1).save(tmp_path / "a.tiff")
+    counts = ms.apps.histogram().run(read_image(tmp_path / "a.tiff"))
+    assert set(counts.sum(axis=1)) == {15}
 
 
 def test_a_huge_image_is_refused_from_its_header(read_back):

@@ -47,6 +47,12 @@ def test_python_names_an_encoding(write, encoding):
     assert read_text(path, encoding=encoding).documents == ("déjà vu",)
 
 
+@pytest.mark.parametrize("saved_as", ["utf-8-sig", "utf-16"])
+def test_text_as_people_save_it_gives_the_clean_words(write, saved_as):
+    path = write("a.txt", "cafe\u0301\u00a0हिन्दी\r\nCafé\r\n".encode(saved_as))
+    assert ms.apps.word_count().run(read_text(path)) == {"café": 2, "हिन्दी": 1}
+
+
 def test_the_mark_of_utf_32_is_dropped_when_the_byte_order_is_named(write):
     path = write("a.txt", "\ufeffdéjà vu".encode("utf-32-le"))
     assert read_text(path, encoding="utf-32-le").documents == ("déjà vu",)
