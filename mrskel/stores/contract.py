@@ -27,6 +27,7 @@ from mrskel.runtime import Plan, Run
 from mrskel.runtime.options import MAX_SLOTS
 from mrskel.skeletons import Skeleton
 from mrskel.stores.crew import Crew
+from mrskel.stores.vetting import Vetted, is_outside, vet_run
 
 _LARGEST_BLOCK = 2**22
 _LEAST_BYTES_FOR_A_WORKER = 250_000
@@ -145,6 +146,8 @@ class Sink(Struct):
     def hand_over(self, *runs: PairRun) -> None:
         """Put runs in the young space. Unless values fold, they must be of the current chunk."""
         for run in runs:
+            if is_outside(self):
+                vet_run(self, self.layout, run)
             self.outbox.add(run)
 
     @inline
@@ -175,6 +178,8 @@ class Sink(Struct):
         if self.stopping[0]:
             self.stop()
         self.drain()
+        if not 0 <= self.used < len(self.buffer):
+            self.refuse_buffer()
 
     def stop(self) -> None:
         self.job.run.check()
@@ -183,6 +188,9 @@ class Sink(Struct):
         self.job.settle_array_length(length)
         self.layout, self.array_length = self.job.layout, length
         self.open()
+
+    def refuse_buffer(self) -> None:
+        raise ValueError(f"{type(self).__name__}.drain left no room. It must set `used` to 0.")
 
     def refuse_key(self, key: int) -> None:
         raise key_outside(key, self.job.key_range)
@@ -212,10 +220,14 @@ class Store(ABC):
         """From all the sinks' runs, in chunk order, to folded or listed runs with no key twice."""
 
     def plan(self, runs: list[PairRun], run: Run) -> Plan[list[PairRun]]:
-        """Under a tight heap this runs once for each minor collection. So it runs on a copy of
-        the store, and whatever the skeleton keeps in attributes dies with it."""
-        grouped: list[PairRun] = yield from copy.copy(self).skeleton().plan(runs, run)
+        grouped: list[PairRun] = yield from self.fresh_skeleton().plan(runs, run)
         return grouped
+
+    def fresh_skeleton(self) -> Skeleton:
+        """Under a tight heap one runs for each minor collection. So it belongs to a copy of
+        the store, and whatever it keeps in attributes dies with it."""
+        skeleton = copy.copy(self).skeleton()
+        return Vetted(self, skeleton) if is_outside(self) else skeleton
 
     def with_keys(self, run: PairRun) -> PairRun:
         """A run of this store's sinks, with its real keys."""

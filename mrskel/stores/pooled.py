@@ -3,7 +3,6 @@
 emit --> pool --references--> If( all distinct,  each pair is a group,  the store ) --> keys
 """
 
-import copy
 from dataclasses import replace
 from functools import partial
 from weakref import WeakSet
@@ -42,7 +41,7 @@ class PooledStore(Store):
         self.inner.job.pooled_keys = self.pool.count
         if self.job.run.options.buckets == "keys":
             self.job.run.choose("buckets", str(self.inner.job.buckets), "one for each pooled key")
-        grouping = copy.copy(self.inner).skeleton()
+        grouping = self.inner.fresh_skeleton()
         # Only a staged store still has every pair, and only until the first collection.
         has_all_pairs = isinstance(self.inner, StagedStore) and not self.job.heap.is_collecting
         if has_all_pairs and self.job.run.options.bypass is not False:
