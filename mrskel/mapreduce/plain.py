@@ -27,7 +27,7 @@ from mrskel.mapreduce.values import (
     total,
     widened,
 )
-from mrskel.native import Jit
+from mrskel.native import Frozen, Jit
 from mrskel.runtime import Run
 from mrskel.skeletons import Phase, Skeleton
 from mrskel.stores.contract import key_outside
@@ -125,6 +125,8 @@ class PlainReduction:
     def __init__(self, program: Program, run: Run, samples: Samples) -> None:
         self.name, self.samples = program.fold_name, samples
         self.combine: Any = program.combine and run.frozen(program.combine)
+        if isinstance(self.combine, Frozen):
+            self.combine = self.combine.exact
         self.reducer: Any = program.reducer and run.frozen(program.reducer)
         self.is_reducer_compiled = isinstance(program.reducer, Jit)
 

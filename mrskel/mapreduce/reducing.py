@@ -126,7 +126,8 @@ class Reducing:
         cuts = np.flatnonzero(np.diff(starts[:-1] // _VALUES_AT_ONCE)) + 1
         for batch in np.split(np.arange(len(keys)), cuts):
             self.job.run.check()
-            answers += map(plain.answer, names[batch[0] : batch[-1] + 1], lists.objects(batch))
+            groups = zip(names[batch[0] : batch[-1] + 1], lists.objects(batch), strict=True)
+            answers += [plain.answer(*each) for each in groups]  # `map` would hide StopIteration
         return answers
 
     @property

@@ -11,6 +11,7 @@ Its files, from the ground up:
     strings, words, word_sets, iterators    text as a user's compiled code sees it
     muscles, capture, arguments, errors     a user's function, compiled
     arithmetic, probe                       our own passes of the compiler
+    guards, bounds, ledger, stack, loops    what keeps its mistakes from doing harm
     emit, mappers, reducers                 that function, joined to the engine
     folds, windows, products                that function, in the loops of Reduce, Scan and Stencil
     simd, neighbours                        vectors of numbers, and `nearest`, which users call

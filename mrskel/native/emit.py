@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.core.imputils import lower_builtin
 from numba.extending import models, register_model
 
-from mrskel.native.bits import I64
+from mrskel.native.bits import I64, data_of
 from mrskel.native.codec import Kind, encode, encode_array, is_array
 from mrskel.native.compiler import call_address, call_linked, intrinsic
 from mrskel.native.pairs import CUSTOM, lanes_type
@@ -52,6 +52,16 @@ def buffer_full(_: Any, sink: Any) -> Any:
             call_address(context, builder, hook, types.void(sink), [home])
 
     return types.void(sink), generate
+
+
+def stop_if_asked(context: Any, builder: Any, emit: EmitType, sink: Any) -> None:
+    """Generate a look at the run's flag, for a loop that may never fill the buffer."""
+    flags = read_field(context, builder, emit.sink, sink, "stopping")
+    flag = data_of(context, builder, emit.sink.fields["stopping"], flags)
+    is_stopping = cgutils.is_not_null(builder, builder.load_atomic(flag, "monotonic", 8))
+    with cgutils.if_unlikely(builder, is_stopping):
+        call_python(context, builder, sink, "stop", [], [])
+        builder.unreachable()
 
 
 @lower_builtin(EmitType, EmitType, types.Any, types.Any)

@@ -13,6 +13,7 @@ from numba.np.numpy_support import as_dtype
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from mrskel.native.compiler import ENTRY, INLINED, Dispatcher
+from mrskel.native.guards import GuardedPipeline
 from mrskel.native.muscles import Frozen
 from mrskel.native.structs import Array
 
@@ -126,5 +127,6 @@ def _writer(item: Item) -> Dispatcher:
 def _compiled(loop: Loop, item: Item) -> Loop:
     arrays = types.Array(from_dtype(item.dtype), item.ndim + 1, "C")
     pinned = {"held": item.kind} if item.width or not item.ndim else {}
-    compiled: Loop = Dispatcher(loop, ENTRY, locals=pinned).compile((arrays, arrays))
+    entry = Dispatcher(loop, ENTRY, locals=pinned, pipeline_class=GuardedPipeline)
+    compiled: Loop = entry.compile((arrays, arrays))
     return compiled

@@ -18,7 +18,7 @@ from mrskel.native.capture import fingerprint, self_contained
 from mrskel.native.clock import compiling
 from mrskel.native.compiler import CHECKED, ENTRY, INLINED, Dispatcher
 from mrskel.native.errors import compile_error, explained
-from mrskel.native.probe import NotingPipeline
+from mrskel.native.guards import ExactPipeline, GuardedPipeline
 from mrskel.native.structs import type_of
 from mrskel.native.tokeniser import THREAD_KEY_SYMBOL, Tokeniser
 from mrskel.native.words import WORD
@@ -90,11 +90,12 @@ def jit(function: Callable[..., Any]) -> Jit:
 class Frozen:
     """One version of a user's function. It is compiled for each kind of argument it is given."""
 
-    def __init__(self, function: FunctionType) -> None:
+    def __init__(self, function: FunctionType, pipeline: type = GuardedPipeline) -> None:
         code = function.__code__
         if code.co_kwonlyargcount or code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
             raise compile_error(function, "A compiled muscle cannot have * among its parameters.")
-        self.inlined: Dispatcher = self_contained(function, _as_helper)
+        self.pipeline = pipeline
+        self.inlined: Dispatcher = self_contained(function, self._as_helper)
         self.function = _duplicate(self.inlined.py_func)
         self.__name__ = function.__name__
         self._derived: dict[Hashable, Any] = {}
@@ -102,6 +103,14 @@ class Frozen:
     def __call__(self, *args: Any) -> Any:
         args = as_argument(self.with_defaults(args))
         return self.derive(_entry, self.types_of(args))(*args)
+
+    @functools.cached_property
+    def exact(self) -> "Frozen":
+        """The same function, but it raises `OverflowError` where an int64 would wrap round."""
+        return Frozen(self.function, ExactPipeline)
+
+    def _as_helper(self, function: FunctionType) -> Dispatcher:
+        return Dispatcher(function, INLINED | CHECKED, pipeline_class=self.pipeline)
 
     def with_defaults(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
         missing = self.function.__code__.co_argcount - len(args)
@@ -132,7 +141,7 @@ class Frozen:
 
 def _entry(frozen: Frozen, kinds: tuple[Any, ...]) -> Callable[..., Any]:
     """The function as Python calls it."""
-    entry = Dispatcher(frozen.function, ENTRY | CHECKED, pipeline_class=NotingPipeline)
+    entry = Dispatcher(frozen.function, ENTRY | CHECKED, pipeline_class=frozen.pipeline)
     compiled = entry.compiled_for(*kinds)
     makes_words = THREAD_KEY_SYMBOL in compiled.library.get_llvm_str()
     if makes_words or WORD.name in str(compiled.signature.return_type):
@@ -144,10 +153,6 @@ def _duplicate(function: FunctionType) -> FunctionType:
     """If a function calls itself, numba must tell the outer one from the inlined one."""
     outside = function.__globals__, function.__name__, function.__defaults__, function.__closure__
     return FunctionType(function.__code__, *outside)
-
-
-def _as_helper(function: FunctionType) -> Dispatcher:
-    return Dispatcher(function, INLINED | CHECKED, pipeline_class=NotingPipeline)
 
 
 def _call_with_tokeniser(entry: Callable[..., Any], *args: Any) -> Any:

@@ -17,7 +17,7 @@ from numba.core.untyped_passes import InlineInlinables
 from numba.extending import overload
 from numba.np.numpy_support import as_dtype
 
-from mrskel.native.probe import NotingPipeline
+from mrskel.native.guards import GuardedPipeline
 
 
 def _sum_of_products(a: Any, b: Any) -> Any:
@@ -98,7 +98,7 @@ def _arguments(call: Any) -> list[Any]:
     return [*call.args, *dict(call.kws), *filter(None, (call.vararg, call.varkwarg))]
 
 
-class FusingPipeline(NotingPipeline):
+class FusingPipeline(GuardedPipeline):
     """The passes that every muscle goes through, and this one."""
 
     def define_pipelines(self) -> list[Any]:

@@ -13,6 +13,7 @@ from numba.extending import overload
 from mrskel.native.codec import Kind, decoder, encoder, is_array, kind_for, lane_count, viewer
 from mrskel.native.compiler import ENTRY, INLINED, Dispatcher
 from mrskel.native.errors import compile_error
+from mrskel.native.guards import GuardedPipeline
 from mrskel.native.muscles import Frozen
 from mrskel.native.pairs import COMBINE, LANES
 from mrskel.native.structs import Array, Struct
@@ -24,8 +25,8 @@ _NUMBERS = (types.int64, types.uint64, types.float64)
 
 def compile_combiner(combine: Frozen, kind: Kind) -> tuple[Kind, int]:
     """The kind that holds both the values and their folds, and the address of the fold."""
-    folded = _closed_under(combine, kind)
-    fold = _folding(combine.inlined, decoder(folded), encoder(folded))
+    folded = _closed_under(combine.exact, kind)
+    fold = _folding(combine.exact.inlined, decoder(folded), encoder(folded))
     return folded, fold.address_for(*COMBINE.args)
 
 
@@ -153,4 +154,4 @@ def _looping(call: Any, encode_into: Any, has_many: bool) -> Dispatcher:
             answers.used += len(items)
             answers.starts[i + 1] = answers.used
 
-    return Dispatcher(many_each if has_many else one_each, ENTRY)
+    return Dispatcher(many_each if has_many else one_each, ENTRY, pipeline_class=GuardedPipeline)

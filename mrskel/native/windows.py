@@ -22,6 +22,7 @@ from numba.np.numpy_support import as_dtype
 
 from mrskel.native.compiler import CHECKED, ENTRY, INLINED, Dispatcher, intrinsic
 from mrskel.native.errors import compile_error
+from mrskel.native.guards import GuardedPipeline
 from mrskel.native.muscles import Frozen
 from mrskel.native.products import FusingPipeline
 from mrskel.native.structs import Array
@@ -53,7 +54,9 @@ def compile_stencil(
         raise compile_error(f.function, cause)
     loop = _loop_on_stack if math.prod(shape) <= _MOST_ON_STACK else _loop_on_heap
     grids = tuple(types.Array(kind, 2, "C") for kind in (from_dtype(stored), returns))
-    fill = Dispatcher(loop(body, window, shape), ENTRY).compile(grids)
+    fill = Dispatcher(loop(body, window, shape), ENTRY, pipeline_class=GuardedPipeline).compile(
+        grids
+    )
     return CompiledStencil(as_dtype(returns), fill)
 
 

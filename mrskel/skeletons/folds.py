@@ -57,15 +57,15 @@ class PythonFold(Fold):
     """
 
     def total(self, chunk: Any) -> list[Any]:
-        return [functools.reduce(frozen(self.op), _in_python(chunk))]
+        return [functools.reduce(_exact(self.op), _in_python(chunk))]
 
     def prefixes(self, chunk: Any, out: None = None) -> list[Any]:
-        op, items = frozen(self.op), iter(_in_python(chunk))
+        op, items = _exact(self.op), iter(_in_python(chunk))
         held = next(items)
         return [held] + [held := op(held, item) for item in items]
 
     def carry(self, before: list[Any], chunk: list[Any]) -> list[Any]:
-        op, (first,) = frozen(self.op), before
+        op, (first,) = _exact(self.op), before
         return [op(first, item) for item in chunk]
 
     def join(self, chunks: list[Any]) -> list[Any]:
@@ -80,6 +80,12 @@ class ObjectFold(PythonFold):
 
     def result(self, chunk: list[Any]) -> Any:
         return np.fromiter(chunk, object, len(chunk))
+
+
+def _exact(op: Any) -> Any:
+    """What to call for `op`. A compiled one raises where an int64 would wrap round."""
+    muscle = frozen(op)
+    return muscle.exact if isinstance(muscle, Frozen) else muscle
 
 
 def _in_python(chunk: Any) -> Iterable[Any]:
@@ -139,7 +145,7 @@ class CompiledFold(ArrayFold):
         items = np.array(
             _numbers(chunk), out.dtype, order="C", copy=True if could_be_changed else None
         )
-        frozen(self.op).derive(loop, self.item)(np.require(items, requirements="A"), out)
+        _exact(self.op).derive(loop, self.item)(np.require(items, requirements="A"), out)
         return out
 
 
@@ -206,7 +212,7 @@ def _ufunc_fold(op: np.ufunc, gives_array: bool, sample: Array) -> Fold:
 
 def _compiled_fold(op: Any, gives_array: bool, sample: Array) -> Fold | None:
     """None if the op's results do not have the form of its arguments."""
-    compiled, row = frozen(op), sample.shape[1:]
+    compiled, row = _exact(op), sample.shape[1:]
     given = Item(widened(sample.dtype), len(row), row[0] if row and not gives_array else 0)
     item = compiled.derive(closed_under, given)
     if item is None or (item.width and (item.width,) != row):
