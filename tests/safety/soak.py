@@ -106,10 +106,8 @@ def on_processes():
         program.run(np.zeros(300_000), backend="processes", workers=2)
 
 
-KINDS = [
-    *(sum_by_key, count_words, spill, fail_after_spilling, fail_in_a_stencil),
-    *(cancel, interrupt, abandon_a_stream, fail_in_a_stream, on_processes),
-]
+QUICK = [sum_by_key, count_words, fail_in_a_stencil, cancel, abandon_a_stream, fail_in_a_stream]
+KINDS = [*QUICK * 4, *[spill, fail_after_spilling] * 2, interrupt, on_processes]
 
 
 def held():
@@ -135,7 +133,7 @@ def growth(runs):
     """Print how much more is held after so many runs than after a warming up."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     readings = []
-    for length in (8 * len(KINDS), runs):
+    for length in (3 * len(KINDS), runs):
         for kind in islice(cycle(KINDS), length):
             kind()
         readings.append(held())

@@ -20,7 +20,7 @@ def test_a_thousand_mixed_runs_leave_nothing_behind(start_python, tmp_path):
     output = process.communicate(timeout=600)[0]
     assert process.returncode == 0, output
     grown = json.loads(output)
-    # Each kind is run 100 times, so whatever one of them left would be far beyond these.
+    # Each kind is run over 30 times. A failing mapper alone holds 0.8 MB each time.
     assert grown.pop("bytes") < 20 * 2**20
     assert grown.pop("objects") < 2000
     assert grown.pop("threads") <= 8  # the pool keeps as many as were ever busy together

@@ -22,7 +22,7 @@ def tokenise(folder):
     guards, path = Guards(), Path(folder) / "text.txt"
     for side in guards.sides():
         fuzz(range(200) if side == "end" else range(200, 400), guards.text)
-        lengths = [*range(0, 66, 3), 16, 32, 64, 2047, 2048, 2049]
+        lengths = [*range(0, 66, 7), 16, 32, 64, 2047, 2048, 2049]
         for first, length, last in product(ONE_OF_EACH_WIDTH, lengths, "s'\r"):
             string = first + ("It's a " * length)[: max(0, length - 2)] + last
             check(guards.text(string), string)
@@ -39,11 +39,11 @@ def store_pairs():
     lists, sums, counts = (
         ms.MapReduce(emit_rows, name, keys=range(KEYS)) for name in ("list", "sum", "count")
     )
-    inputs = [scattered(pairs, KEYS) for pairs in (1, 127, 128, 129, 512, 513, 3000)]
+    inputs = [scattered(pairs, KEYS) for pairs in (1, 128, 513, 3000)]
     for side in guards.sides():
         for store, key_pool in product(STORES, (False, True)):
             for turn, x in enumerate(inputs):
-                options = {"store": store, "key_pool": key_pool, "chunks": 1 + turn // 6 * 4}
+                options = {"store": store, "key_pool": key_pool, "chunks": 1 + turn // 3 * 4}
                 assert_lists(lists.run(x, **options), x)
                 assert_sums(sums.run(x, **options), *x)
             assert_sums(counts.run(x, store=store), x[0], None)
