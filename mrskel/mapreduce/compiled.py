@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any, TypeAlias, cast
 
 from mrskel.inputs.cutting import Arguments, Numbered, compiled_call, records_in
+from mrskel.inputs.dask_blocks import is_lazy
 from mrskel.mapreduce.choice import choose_store
 from mrskel.mapreduce.grouping import Grouping, heap_for
 from mrskel.mapreduce.laws import Samples
@@ -56,14 +57,19 @@ class CompiledMuscles:
         self.samples = Samples(program.combine)
 
     def split(self, x: Any) -> list[_Chunk]:
-        chunks = self.typed(self.program.chunks(x, self.run.options))
+        pieces = self.program.chunks(x, self.run.options)
+        # Stretches of one input have one type, unless so short that one is contiguous by chance.
+        are_alike = not self.program.split and len(pieces) > 1 and records_in(pieces[0][1]) > 2
+        is_from_dask = any(map(is_lazy, x if isinstance(x, tuple) else (x,)))
+        chunks = self.typed(pieces, are_alike and not is_from_dask)
         self.open(types_among(chunks), len(chunks), records_of(chunks))
         return chunks
 
-    def typed(self, chunks: list[Numbered]) -> list[_Chunk]:
+    def typed(self, chunks: list[Numbered], are_alike: bool = False) -> list[_Chunk]:
         types_of = self.mapper.types_of
+        known = are_alike and types_of(compiled_call(chunks[0][1]))
         return [
-            _Chunk(place, number, each, types_of(compiled_call(each)))
+            _Chunk(place, number, each, known or types_of(compiled_call(each)))
             for place, (number, each) in enumerate(chunks)
         ]
 

@@ -7,6 +7,7 @@ import numpy as np
 from mrskel.memory.heap import Heap
 from mrskel.memory.runs import PairRun, count_partitions, partition
 from mrskel.native import Array, Layout, Table, kernel
+from mrskel.native.hints import prefetch
 from mrskel.native.pairs import fold_value, key_at, set_key, set_value, value_at
 from mrskel.native.table import Allocate
 
@@ -141,9 +142,13 @@ def _scatter_apart(
 def _spread_pairs(
     layout: Layout, pairs: Array, numbers: Array, cursors: Array, out_layout: Layout, out: Array
 ) -> None:
+    for row in range(0, len(out), 8):  # fetched in order, it arrives far sooner than at random
+        prefetch(out, row)
     for i in range(len(pairs)):
-        set_value(out_layout, out, cursors[numbers[i]], value_at(layout, pairs, i))
-        cursors[numbers[i]] += 1
+        number = numbers[i]
+        place = cursors[number]
+        cursors[number] = place + 1
+        set_value(out_layout, out, place, value_at(layout, pairs, i))
 
 
 @kernel

@@ -43,6 +43,10 @@ class PairRun:
                 vars(self)[name] = np.ascontiguousarray(lanes, np.int64)
 
 
+class FoldedRun(PairRun):
+    """One with no key twice. Alone, it needs no join."""
+
+
 def partition(
     layout: Layout,
     rows: Array,

@@ -78,7 +78,7 @@ class _FoldingSink(FoldingSink):
             _choose(job, "partitioned", f"{seen}: too many for a table")
             self._start_partitioning()
         else:
-            self.table.reserve(min(forecast.keys + new, _MOST_FORESIGHT * forecast.keys))
+            self.table.reserve(min(forecast.keys + new, _MOST_FORESIGHT * forecast.keys), coming)
             _choose(job, "hash", f"{seen}: few enough for a table", len(self.table.slots))
 
     def _pairs_to_come(self) -> float:
@@ -110,7 +110,7 @@ class _FoldingSink(FoldingSink):
 class _ListingSink(ListingSink):
     """Grouping a block's values pays only if it leaves far fewer rows for the join."""
 
-    is_grouping = True
+    is_grouping, largest_block = True, 0
 
     def as_run(self, pairs: Array) -> PairRun:
         job = self.job
@@ -119,6 +119,9 @@ class _ListingSink(ListingSink):
         is_part_of_chunk = len(pairs) == len(self.buffer)
         _settle_partitions(job, math.inf if is_part_of_chunk else len(pairs) * job.chunks)
         run = super().as_run(pairs)
+        self.largest_block = max(self.largest_block, len(pairs))
+        if 2 * len(pairs) < self.largest_block:  # the short end of a chunk would mislead
+            return run
         seen = f"a block of {len(pairs):,} pairs had {len(run.rows):,} keys"
         has_room = job.chunks * _ROOM_TO_SPARE * pairs.nbytes < job.heap.young_limit
         if len(run.rows) > _MOST_NEW_FOR_LISTS * len(pairs) and has_room:

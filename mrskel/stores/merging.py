@@ -15,7 +15,7 @@ import numpy as np
 
 from mrskel.memory import PairRun
 from mrskel.memory.lists import joined_lists, listed, tallied
-from mrskel.memory.runs import Partitions
+from mrskel.memory.runs import FoldedRun, Partitions
 from mrskel.native import Array, Table
 from mrskel.native.table import slots_for
 from mrskel.runtime.machine import caches
@@ -61,9 +61,9 @@ def _rejoined(parts: list[PairRun | _Output]) -> list[PairRun]:
     return [PairRun(parts[0].filled)] if parts and isinstance(parts[0], _Output) else runs
 
 
-def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
-    if not runs:
-        return []
+def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share] | list[PairRun]:
+    if not runs or (len(runs) == 1 and isinstance(runs[0], FoldedRun)):
+        return runs
     rows = Partitions([run.rows for run in runs], [run.row_bounds for run in runs], job.heap)
     lists = [run.values for run in runs if run.values is not None]
     values = Partitions(lists, [run.value_bounds for run in runs], job.heap) if lists else None
@@ -80,7 +80,9 @@ def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share]:
     return [_Share(output, rows, values, first, last) for first, last in pairwise(bounds)]
 
 
-def merge_share(job: Job, share: _Share) -> PairRun | _Output:
+def merge_share(job: Job, share: _Share | PairRun) -> PairRun | _Output:
+    if isinstance(share, PairRun):
+        return share
     output, rows = share.output, share.rows.take(share.first, share.last)
     keys = min(len(rows), int(len(rows) * output.keys_per_row) + 64, _MOST_EXPECTED_KEYS)
     run = _merged(job, share, rows, keys)

@@ -15,7 +15,7 @@ import numpy as np
 
 from mrskel.memory import PairRun
 from mrskel.memory.batches import Outbox
-from mrskel.memory.runs import partition
+from mrskel.memory.runs import FoldedRun, partition
 from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
 from mrskel.native.bits import usually
 from mrskel.native.pairs import (
@@ -34,7 +34,7 @@ from mrskel.stores.contract import Job
 # A key outside its first slot costs a wrong guess of the branch predictor, so a table is kept
 # as empty as the caches allow. It grows through these sizes in bytes, each with so many slots
 # for a key. After the last it doubles whenever it is half full.
-_SIZES = {2**15: 32, 2**17: 32, 2**19: 32, 2**22: 8, 2**24: 2}
+_SIZES = {2**15: 32, 2**17: 32, 2**19: 16, 2**20: 6, 2**22: 8, 2**24: 2}
 _PAIRS_TO_PAY_FOR_A_SLOT = 8
 
 
@@ -100,10 +100,13 @@ class SlotTable(Struct):
         if will_pay and self.count > self.roomy_count:
             self.grow()
 
-    def reserve(self, keys: float) -> None:
-        """Grow in one step to the size that so many keys would bring it to."""
+    def reserve(self, keys: float, pairs: float) -> None:
+        """Grow in one step to the size that so many keys and pairs would bring it to."""
         size = len(self.slots)
-        while size < min(self.most_slots, 2 * keys):
+        while size < self.most_slots and (
+            size < 2 * keys
+            or (keys > self._roomy_count(size) and pairs > _PAIRS_TO_PAY_FOR_A_SLOT * size)
+        ):
             size = self._next_size(after=size)
         if size > len(self.slots):
             self._move_to(size)
@@ -112,7 +115,8 @@ class SlotTable(Struct):
         """Take out all pairs, as a partitioned run."""
         pairs = self._filled()
         self._resize(0)
-        return partition(self.pairs, pairs, self.job.partitions(), self.job.heap)
+        run = partition(self.pairs, pairs, self.job.partitions(), self.job.heap)
+        return FoldedRun(run.rows, row_bounds=run.row_bounds)
 
     def grow(self) -> None:
         slots = len(self.slots)
@@ -142,9 +146,13 @@ class SlotTable(Struct):
         self.slots = self.job.new_rows(slots, self.layout.stride)
         self.slots.view(np.uint8).fill(0)
         self.mask, self.count = slots - 1, 0
-        spareness = next((n for size, n in _SIZES.items() if self.slots.nbytes <= size), 2)
-        self.roomy_count = slots // (spareness if slots < self.most_slots else 1)
+        self.roomy_count = self._roomy_count(slots)
         self._place_decoy()
+
+    def _roomy_count(self, slots: int) -> int:
+        taken = 8 * slots * self.layout.stride
+        spareness = next((n for size, n in _SIZES.items() if taken <= size), 2)
+        return slots // (spareness if slots < self.most_slots else 1)
 
     @kernel
     def _place_decoy(self) -> None:

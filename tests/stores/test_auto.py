@@ -123,3 +123,8 @@ def test_the_forecast_finds_the_number_of_keys_from_a_few(keys):
     for pairs in (8000, 16_000):
         forecast.note(pairs, len(set(drawn[:pairs])))
     assert forecast.keys + forecast.new_keys_in(10**8) == pytest.approx(keys, rel=0.15)
+
+
+def test_the_short_end_of_a_chunk_does_not_stop_the_grouping_of_lists():
+    workload = Workload(2 * (2**18 + 2000), 3000, reduce="list")
+    assert checked_trace(workload, chunks=2).choices["store"] == "hash"
