@@ -7,7 +7,6 @@ import numpy as np
 from mrskel.memory.heap import Heap
 from mrskel.memory.runs import PairRun, count_partitions, partition
 from mrskel.native import Array, Layout, Table, kernel
-from mrskel.native.hints import prefetch
 from mrskel.native.pairs import fold_value, key_at, set_key, set_value, value_at
 from mrskel.native.table import Allocate
 
@@ -142,8 +141,6 @@ def _scatter_apart(
 def _spread_pairs(
     layout: Layout, pairs: Array, numbers: Array, cursors: Array, out_layout: Layout, out: Array
 ) -> None:
-    for row in range(0, len(out), 8):  # fetched in order, it arrives far sooner than at random
-        prefetch(out, row)
     for i in range(len(pairs)):
         number = numbers[i]
         place = cursors[number]
