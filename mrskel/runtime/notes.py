@@ -65,7 +65,7 @@ def _is_worth_naming(owner: object) -> bool:
     label = getattr(owner, "label", None)
     is_stock = getattr(owner, "_origin", True) is None
     return bool(label) and not (
-        is_stock and label in (kind.__name__ for kind in type(owner).__mro__)
+        is_stock and label in [kind.__name__ for kind in type(owner).__mro__]
     )
 
 

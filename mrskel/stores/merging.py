@@ -64,6 +64,10 @@ def _rejoined(parts: list[PairRun | _Output]) -> list[PairRun]:
 def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share] | list[PairRun]:
     if not runs or (len(runs) == 1 and isinstance(runs[0], FoldedRun)):
         return runs
+    return shares_of(job, runs)
+
+
+def shares_of(job: Job, runs: list[PairRun]) -> list[_Share]:
     rows = Partitions([run.rows for run in runs], [run.row_bounds for run in runs], job.heap)
     lists = [run.values for run in runs if run.values is not None]
     values = Partitions(lists, [run.value_bounds for run in runs], job.heap) if lists else None

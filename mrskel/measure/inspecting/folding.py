@@ -24,7 +24,7 @@ from mrskel.memory import PairRun
 from mrskel.native import Array, jit
 from mrskel.stores import STORES
 from mrskel.stores.dense import fold_stretch, split_keys
-from mrskel.stores.merging import merge_share, split_partitions
+from mrskel.stores.merging import merge_share, shares_of
 
 _LENGTHS = 16
 
@@ -64,7 +64,7 @@ class _SinkRecorder(Recorder):
 
     def join(self, runs: list[PairRun]) -> PairRun:
         """The real Join, but on one partition at a time."""
-        shares = split_partitions(self.job, runs)
+        shares = shares_of(self.job, runs)
         output, totals = shares[0].output, shares[0].rows.totals
         for share in shares:
             for number in range(share.first, share.last):
