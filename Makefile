@@ -3,11 +3,12 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 
-.PHONY: help lab test lint bench
+.PHONY: help lab test course lint bench
 
 help:
 	@echo 'make lab    open the notebooks in JupyterLab   (ARGS="--no-browser --port 9999")'
 	@echo 'make test   run the tests                      (ARGS="-k words")'
+	@echo 'make course run every notebook and exercise    (ARGS="-k 03")'
 	@echo 'make lint   check style, types and layering'
 	@echo 'make bench  time mrskel against its peers      (ONLY="NAME ...")'
 
@@ -16,6 +17,10 @@ lab: .venv/installed
 
 test: .venv/installed-test
 	"$(BIN)/pytest" --numprocesses=logical --maxprocesses=4 --dist=worksteal $(ARGS)
+
+# One notebook at a time, since they measure.
+course: .venv/installed-test
+	"$(BIN)/pytest" tests/course -m course --durations=0 $(ARGS)
 
 # mypy and import-linter see mrskel.widgets only where it is installed: inside the package.
 lint: .venv/installed-lint
