@@ -1,6 +1,5 @@
 """Cut a MapReduce's input into chunks. A chunk is the tuple of the mapper's arguments."""
 
-import reprlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,6 +15,7 @@ from mrskel.inputs.dask_blocks import (
     values_of,
     whole_block,
 )
+from mrskel.inputs.mistakes import cannot_cut, refuse_file_names
 from mrskel.inputs.text import Text
 from mrskel.inputs.text_cuts import Passage, cut_text
 from mrskel.native.arguments import as_argument, as_sequence
@@ -50,6 +50,8 @@ class Shared:
 def cut(x: Any, count: int | None, for_compiled: bool) -> list[Arguments]:
     """At most `count` chunks of `x`."""
     parts = [_as_part(each, for_compiled) for each in (x if isinstance(x, tuple) else (x,))]
+    for part in parts:
+        refuse_file_names(part)
     whole = [each for each in parts if not isinstance(each, Shared)]
     if not whole:
         raise ValueError("The input has nothing to cut: all of it is Shared")
@@ -134,10 +136,7 @@ def _as_part(part: Any, for_compiled: bool) -> Any:
         return as_argument(part) if for_compiled else part
     if isinstance(part, Text | list | range) or is_lazy(part):
         return part
-    raise TypeError(
-        f"MapReduce cannot cut {reprlib.repr(part)}. Give text, an array, a list, a range or a "
-        "tuple of those; wrap what every chunk needs whole in ms.Shared; or give split=."
-    )
+    raise cannot_cut(part)
 
 
 def _as_whole(value: Any, for_compiled: bool) -> Any:

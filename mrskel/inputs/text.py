@@ -97,7 +97,8 @@ def lines(text: str) -> Iterator[str]:
 
 def _as_string(text: str | Text) -> str:
     if not isinstance(text, str | Text):
-        raise TypeError(f"Words and lines are read from text, not from {reprlib.repr(text)}")
+        hint = ".\nFor a list of documents, pass ms.Text(the_list)." * isinstance(text, list)
+        raise TypeError(f"Words and lines are read from text, not from {reprlib.repr(text)}{hint}")
     return text if isinstance(text, str) else str(text)
 
 

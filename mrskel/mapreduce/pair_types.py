@@ -7,6 +7,7 @@ from typing import Any
 
 from numba import types
 
+from mrskel.mapreduce.values import KEY_FIRST
 from mrskel.native import Frozen, Layout, jit
 from mrskel.native.codec import Kind, is_array, is_tuple, kind_for, lane_count, leaves, widened
 from mrskel.native.emit import Encoding
@@ -22,6 +23,7 @@ _ALLOWED = {
     "key": "a number, a word, a string or a tuple of those",
     "value": "a number, a word, a string, a tuple of those, or a 1-D array of numbers",
 }
+_SEVERAL = "Emit one item at a time in a loop, or several as a tuple: (a, b)."
 # Words and tuples are ordered as wholes, which no step on a single lane can do.
 _BY_COMPARING = {
     "min": jit(lambda a, b: b if compare(b, a, -1) < 0 else a),
@@ -84,6 +86,7 @@ def _kind(mapper: Frozen, calls: list[EmitCall], role: str) -> Kind:
         alone = kind_for(of(call))
         if alone is None or (role == "key" and is_array(alone)):
             cause = f"A compiled {role} must be {_ALLOWED[role]}, not {of(call)}."
+            cause += f"\n{_SEVERAL}" * isinstance(of(call), types.List | types.Array)
             raise compile_error(mapper.function, cause, call.place)
         if kind_for(of(calls[0]), of(call)) is None:
             cause = f"All {role}s must be of one kind, not {kind_for(of(calls[0]))} and {alone}."
@@ -95,7 +98,7 @@ def _folded_by_lane(
     mapper: Frozen, calls: list[EmitCall], value: Kind, name: str
 ) -> tuple[Kind, tuple[str, ...]]:
     if WORD in leaves(value):
-        cause = f"reduce={name!r} needs numbers, but these values have words."
+        cause = f"reduce={name!r} needs numbers, but these values have words. {KEY_FIRST}"
         raise compile_error(mapper.function, cause, calls[0].place)
     if name == "mean":
         return widened(value, types.float64), ("sum float64",) * (len(leaves(value)) + 1)

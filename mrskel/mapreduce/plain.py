@@ -6,6 +6,7 @@ keys. Read this file first: `compiled.py` gives the same results, faster.
 
 import contextlib
 import functools
+import reprlib
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeAlias
 
@@ -30,9 +31,12 @@ from mrskel.mapreduce.values import (
 from mrskel.native import Frozen, Jit
 from mrskel.runtime import Run
 from mrskel.skeletons import Phase, Skeleton
+from mrskel.skeletons.signatures import code_of, explanation, names_read, parameters_of
 from mrskel.stores.contract import key_outside
 
 Groups: TypeAlias = dict[Hashable, list[Any]]
+
+_FORGOTTEN: Any = object()
 
 
 class PlainMuscles:
@@ -53,21 +57,22 @@ class PlainMuscles:
         with contextlib.nullcontext() if seed is None else seeded_python(chunk_seed(seed, number)):
             for arguments in plain_calls(chunk):
                 returned = self.program.mapper(*arguments, emit)
-        if not groups and _looks_like_pairs(returned):
-            raise TypeError(
-                "What a mapper returns is not used. Call emit(key, value) for each pair"
-            )
+        if not groups and returned is not None:
+            _check_returned(self.program.mapper, returned)
         self.run.count("pairs", sum(map(len, groups.values())))
         return {key: self.reduction.shortened(values) for key, values in groups.items()}
 
     map.runs_python = True  # type: ignore[attr-defined]  # so that a trace can blame the GIL
 
     def _emitter(self, groups: Groups) -> Callable[[Any, Any], None]:
-        def emit(key: Any, value: Any) -> None:
-            values = groups.get(key)
+        def emit(key: Any, value: Any = _FORGOTTEN) -> None:
+            try:
+                values = groups.get(key)
+            except TypeError:
+                raise _unhashable(key) from None
             if values is None:
                 values = groups.setdefault(self._checked(key), [])
-            values.append(value if type(value) in SIMPLE else snapshot(value))
+            values.append(value if type(value) in SIMPLE else _kept(value))
 
         return emit
 
@@ -110,6 +115,28 @@ def store(groups_of_chunks: list[Groups]) -> Groups:
         for key, values in groups.items():
             joined.setdefault(key, []).extend(values)
     return joined
+
+
+def _kept(value: Any) -> Any:
+    if value is _FORGOTTEN:
+        raise TypeError("Call emit with two arguments: emit(key, value).")
+    return snapshot(value)
+
+
+def _unhashable(key: Any) -> TypeError:
+    return TypeError(
+        f"A key must be hashable, and {reprlib.repr(key)} is not.\n"
+        "Write a key of several parts as a tuple: emit((a, b), value), or emit(tuple(row), value)."
+    )
+
+
+def _check_returned(mapper: Any, returned: Any) -> None:
+    """For a mapper that has emitted nothing, yet returned something."""
+    code = code_of(mapper)
+    ignores_emit = code and "emit" in parameters_of(mapper) and "emit" not in names_read(code)
+    if ignores_emit or _looks_like_pairs(returned):
+        remedy = "Call emit(key, value) for each pair."
+        raise TypeError(explanation(mapper, "What a mapper returns is not used.", remedy))
 
 
 def _looks_like_pairs(returned: Any) -> bool:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _SCANS = 32  # after this many look-ups, building a dict is the cheaper way
 _SHOWN = 8
 _SAMPLED = 2048
+_BY_KEY = "A result is looked up by key, not by place. Use result.top(n) or list(result.items())."
 
 
 class Result(Mapping[Any, Any]):
@@ -45,9 +46,18 @@ class Result(Mapping[Any, Any]):
         return iter(self._sorted_keys)
 
     def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice):
+            raise TypeError(f"A result cannot be sliced. {_BY_KEY}")
         self._lookups += 1
         pairs = self._as_dict if self._lookups > _SCANS else self._near(canonical(key))
-        return pairs[key] if key in pairs else pairs[canonical(key)]
+        try:
+            return pairs[key] if key in pairs else pairs[canonical(key)]
+        except KeyError as error:
+            if isinstance(key, int):
+                error.add_note(_BY_KEY)
+            elif isinstance(key, str) and key != key.lower():
+                error.add_note("Words from ms.words are in lower case.")
+            raise
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Mapping):

@@ -12,6 +12,7 @@ import numpy as np
 from mrskel.native import Array
 
 SIMPLE = frozenset({int, float, bool, str})
+KEY_FIRST = "The key comes first, as in emit(word, 1)."
 
 
 def _is_numpy_scalar(value: Any) -> bool:
@@ -64,7 +65,9 @@ def total(values: list[Any]) -> Any:
     if isinstance(first, np.ndarray):
         return _total_of_arrays(_stacked(values))
     if isinstance(first, str):
-        raise TypeError(f"A sum or a mean needs numbers, but a value is {first[:40]!r}")
+        raise TypeError(
+            f"A sum or a mean needs numbers, but a value is {first[:40]!r}. {KEY_FIRST}"
+        )
     return sum(values) if isinstance(first, int | float) else functools.reduce(operator.add, values)
 
 

@@ -17,12 +17,40 @@ _PLACE = re.compile(r'(?:File "|Raised from |" at )([^"\n]+?)(?:", line | \()(\d
 _LIBRARIES = (Path(numba.__file__).parent, Path(__file__).parent)
 _REMEDY = "Change that line, or remove @ms.jit to run the function as plain Python."
 _WORD_OPERATIONS = "It has len, ==, <, startswith and endswith; for more, use str(word)."
+_NO_TALLY = 'A mapper needs no tally of its own: emit(key, 1), and let reduce="sum" count.'
 
 # What numba says, and what we say. The first that matches is used.
 _CAUSES = (
     (
         r"Untyped global name '(\w+)'.*<class '(?:\w+\.)*(dict|Counter|defaultdict|Pattern)'",
         "`{0}` is a {1}. Compiled code can read numbers, strings, arrays and sequences of them.",
+    ),
+    (
+        r"(?:Untyped global name|Unknown attribute) '(Counter|defaultdict)'",
+        f"`{{0}}` is not available in compiled code. {_NO_TALLY}",
+    ),
+    (
+        r"DictType\[undefined|Cannot infer the type.*DictType",
+        f"This dict has no type yet. {_NO_TALLY}",
+    ),
+    (
+        r"Unknown attribute '(\w+)' of type Module\(<module 're'",
+        "`re.{0}` is not available in compiled code. For words, use ms.words(text).",
+    ),
+    (
+        r"format spec in f-strings|Unknown attribute 'format' of|"
+        r">>> mod\((?:unicode_type|Literal\[str)",
+        "Compiled code cannot format text. To see values, write print(a, b).",
+    ),
+    (
+        r"opcode \(STORE_GLOBAL\)|>>> (?:static_)?setitem\(readonly |"
+        r"Unknown attribute '(?:append|extend|add)' of type (?:Uni)?Tuple",
+        "Compiled code cannot change a global, a tuple or a read-only array. "
+        "Emit or return the value, or change a copy.",
+    ),
+    (
+        r"Invalid use of getiter with parameters \(Function\(<function (\w+)",
+        "`{0}` is a function. Call it: {0}(...).",
     ),
     (r"Untyped global name '(\w+)'", "`{0}` is not available in compiled code."),
     (r"NameError: name '(\w+)' is not defined", "`{0}` is not defined."),
@@ -49,7 +77,8 @@ _CAUSES = (
     ),
     (
         r"Invalid use of getiter with parameters \(text\)",
-        "Loop over ms.words(text) or ms.lines(text), not over the text itself.",
+        "Loop over ms.words(text) or ms.lines(text), not over the text itself. "
+        "For its characters, loop over str(text).",
     ),
     (
         r"\(WordSet\(",
@@ -88,13 +117,13 @@ def compile_error(function: Callable[..., Any], cause: str, *places: tuple[str, 
     """An error that quotes the lines at `places`, or else the function's first."""
     quotes = [
         f'  File "{file}", line {line}\n    {linecache.getline(file, line).strip()}'.rstrip()
-        for file, line in places or [_definition(function.__code__)]
+        for file, line in places or [definition(function.__code__)]
     ]
     heading = f"Cannot compile {function.__name__}:"
     return CompileError("\n".join([heading, *quotes, _in_plain_words(cause)]))
 
 
-def _definition(code: CodeType) -> tuple[str, int]:
+def definition(code: CodeType) -> tuple[str, int]:
     """Where a function starts, after its decorators."""
     file, line = code.co_filename, code.co_firstlineno
     while code.co_name != "<lambda>" and linecache.getline(file, line).lstrip().startswith("@"):
@@ -125,6 +154,7 @@ def _cause(report: str) -> str | None:
 
 def _in_plain_words(text: str) -> str:
     """`text`, with Python's names for numba's types."""
+    text = re.sub(r"<iv=[^>]*>|reflected |\. Raised from .*| generator\(func=.*\)", "", text)
     return re.sub(r"Literal\[(\w+)\]\([^()]*\)", r"\1", text).replace("unicode_type", "str")
 
 
@@ -135,11 +165,14 @@ def _users_places(report: str) -> list[tuple[str, int]]:
 
 
 def _undefined_places(code: CodeType, report: str) -> list[tuple[str, int]]:
-    """numba does not say where it met a name that is not defined."""
+    """numba does not say where it met a name that is not defined, or that a module lacks."""
+    missing = re.findall(
+        r"(?:name|has no attribute) '(\w+)'(?: is not defined|$)", report, re.MULTILINE
+    )
     return [
         (code.co_filename, each.positions.lineno or 0)
         for each in dis.get_instructions(code)
-        if each.positions and f"name '{each.argval}' is not defined" in report
+        if each.positions and each.argval in missing
     ]
 
 

@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from numba import types
-from numba.core import compiler, registry
+from numba.core import compiler, ir, registry
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import AnalysisPass, PassManager, register_pass
 from numba.core.errors import TypingError
@@ -83,6 +83,8 @@ class _RefuseFalseText(AnalysisPass):
 
     def run_pass(self, state: Any) -> bool:
         for call, signature in state.calltypes.items():
+            if isinstance(call, ir.Print) and "text" in map(str, signature.args):
+                raise TypingError("To print a chunk of text, write print(str(text)).", call.loc)
             callee = state.typemap[call.func.name] if getattr(call, "op", "") == "call" else None
             if getattr(callee, "typing_key", None) in (str, repr):
                 for kind in signature.args:

@@ -1,9 +1,10 @@
 """What all skeletons have in common: the ways to run one."""
 
+import reprlib
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Never, NoReturn
 
 from mrskel.runtime import Options, Plan, Run, RunFuture, Stage, Stream, Trace
 from mrskel.runtime.launch import run_plan, submit_plan
@@ -39,13 +40,18 @@ class Skeleton(Drawable, ABC):
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         """The skeleton's meaning: a generator that yields requests and returns the result."""
 
-    def run(self, x: Any, **options: Any) -> Any:
+    def run(self, x: Any, *more: Never, **options: Any) -> Any:
         """Compute the result for `x`.
 
         >>> import mrskel as ms
         >>> ms.Map(range, abs, sum).run(5, workers=2)
         10
         """
+        if more:
+            raise TypeError(
+                "run takes one input, and options by name.\n"
+                "Write run((a, b)) for two inputs, or run(x, workers=2) for an option."
+            )
         run = self.new_run(options)
         try:
             return run_plan(self.plan(x, run), run, traced=False)
@@ -99,7 +105,7 @@ class Skeleton(Drawable, ABC):
         >>> list(ms.Pipe(str.split, ms.Farm(len, width=2)).stream(["to be", "or not to"]))
         [2, 3]
         """
-        source, given = iter(iterable), Options(**options)
+        source, given = self._inputs_in(iterable), Options(**options)
         stages = self.stream_stages(given.workers)
         replicas = sum(stage.width for stage in stages)
         if options.get("workers") is None:
@@ -155,6 +161,16 @@ class Skeleton(Drawable, ABC):
             each.check_options(options)
         return Run(options, self.stores_at_once(options.workers) if has_store else 1)
 
+    def _inputs_in(self, iterable: Iterable[Any]) -> Iterator[Any]:
+        """A string's characters are inputs too, but never the ones meant for a mapper."""
+        is_text = isinstance(iterable, str) and any(hasattr(s, "mapper") for s in self._walk())
+        if is_text or not (hasattr(iterable, "__iter__") or hasattr(iterable, "__getitem__")):
+            raise TypeError(
+                f"stream takes an iterable of inputs, but {reprlib.repr(iterable)} is one input.\n"
+                "Write run(x) for one, or stream([x, y]) for several."
+            )
+        return iter(iterable)
+
     def _walk(self) -> Iterator["Skeleton"]:
         """Every skeleton in the program, once, however often it is used."""
         seen, waiting = set(), [self]
@@ -168,6 +184,9 @@ class Skeleton(Drawable, ABC):
     def _set(self, **fields: Any) -> None:
         """Give a new skeleton its fields, which cannot be assigned in the usual way."""
         vars(self).update(fields, _origin=origin_of(self, sys._getframe(1)))
+
+    def __call__(self, *_: object, **_options: object) -> NoReturn:
+        raise TypeError(f"A skeleton is not called, but run.\nWrite {self.label}(...).run(x).")
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"Skeletons are immutable: build a new one to change {name!r}")

@@ -6,7 +6,7 @@ from typing import Any
 from mrskel.runtime import Call, Muscle, Plan, Run, Stage
 from mrskel.runtime.options import checked_integer
 from mrskel.skeletons.base import Skeleton
-from mrskel.skeletons.seq import SkeletonLike, as_muscle, as_skeleton
+from mrskel.skeletons.seq import SkeletonLike, as_condition, as_skeleton
 
 
 class If(Skeleton):
@@ -23,7 +23,7 @@ class If(Skeleton):
 
     def __init__(self, condition: Muscle, then: SkeletonLike, otherwise: SkeletonLike) -> None:
         self._set(
-            condition=as_muscle(condition, "If's condition"),
+            condition=as_condition(condition, "If's condition"),
             then=as_skeleton(then, "If's then"),
             otherwise=as_skeleton(otherwise, "If's otherwise"),
         )
@@ -114,7 +114,7 @@ class While(Skeleton):
 
     def __init__(self, condition: Muscle, body: SkeletonLike) -> None:
         self._set(
-            condition=as_muscle(condition, "While's condition"),
+            condition=as_condition(condition, "While's condition"),
             body=as_skeleton(body, "While's body"),
         )
 

@@ -7,7 +7,7 @@ from typing import Any
 from mrskel.runtime import All, Call, Muscle, Plan, Run
 from mrskel.runtime.loops import SharedLoop
 from mrskel.skeletons.base import Skeleton
-from mrskel.skeletons.seq import Seq, SkeletonLike, as_muscle, as_skeleton
+from mrskel.skeletons.seq import Seq, SkeletonLike, as_condition, as_merge, as_muscle, as_skeleton
 
 
 class Map(Skeleton):
@@ -26,7 +26,7 @@ class Map(Skeleton):
         self._set(
             split=as_muscle(split, "Map's split"),
             body=as_skeleton(body, "Map's body"),
-            merge=as_muscle(merge, "Map's merge"),
+            merge=as_merge(merge, "Map's merge"),
         )
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
@@ -62,7 +62,7 @@ class Fork(Skeleton):
         self._set(
             split=as_muscle(split, "Fork's split"),
             bodies=tuple(as_skeleton(body, "Each body of a Fork") for body in bodies),
-            merge=as_muscle(merge, "Fork's merge"),
+            merge=as_merge(merge, "Fork's merge"),
         )
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
@@ -99,10 +99,10 @@ class DaC(Skeleton):
 
     def __init__(self, condition: Muscle, split: Muscle, body: SkeletonLike, merge: Muscle) -> None:
         self._set(
-            condition=as_muscle(condition, "DaC's condition"),
+            condition=as_condition(condition, "DaC's condition"),
             split=as_muscle(split, "DaC's split"),
             body=as_skeleton(body, "DaC's body"),
-            merge=as_muscle(merge, "DaC's merge"),
+            merge=as_merge(merge, "DaC's merge"),
         )
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:

@@ -16,7 +16,7 @@ from mrskel.runtime import Call, Plan, Run
 from mrskel.skeletons.arrays import HomeMap, even_slices, portable
 from mrskel.skeletons.base import Skeleton
 from mrskel.skeletons.folds import ArrayFold, Fold, choose_fold
-from mrskel.skeletons.seq import as_muscle
+from mrskel.skeletons.seq import as_operator
 from mrskel.skeletons.task_parallel import Pipe
 
 # The cuts depend on the input alone, so floats round in the same way on any number of workers.
@@ -28,7 +28,7 @@ class _Folding(Skeleton):
     op: Callable[[Any, Any], Any]
 
     def __init__(self, op: Callable[[Any, Any], Any]) -> None:
-        self._set(op=as_muscle(op, f"{self.label}'s op"))  # type: ignore[arg-type]
+        self._set(op=as_operator(op, f"{self.label}'s op"))
 
     def _prepare(self, x: Any, run: Run) -> Plan[tuple[Fold, Any, list[slice]]]:
         fold, items = yield Call(partial(choose_fold, portable(self.op, run)), x, here=True)

@@ -54,7 +54,7 @@ class Stencil(Skeleton):
             listed, hint = " or ".join(map(repr, EDGES)), did_you_mean(edge, EDGES)
             raise ValueError(f"Stencil's edge must be {listed}, not {edge!r}.{hint}")
         self._set(
-            f=as_muscle(f, "Stencil's f"),
+            f=as_muscle(f, "Stencil's f", "It gets one array, the window: def f(window)."),
             radius=checked_integer("Stencil's radius", radius, least=0),
             edge=EDGES[EDGES.index(edge)],
         )
