@@ -1,6 +1,7 @@
 """Algorithmic skeletons and shared-memory MapReduce."""
 
 from mrskel import datasets, generate, shipped, tables
+from mrskel.checking import check
 from mrskel.inputs import Shared, Text, lines, read_image, read_points, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
 from mrskel.measure import Sweep, laws, learn, load_sweep, sweep, tune
@@ -55,6 +56,7 @@ __all__ = [
     "Trace",
     "While",
     "apps",
+    "check",
     "datasets",
     "generate",
     "inspect_store",

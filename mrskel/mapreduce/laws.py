@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import dataclasses
 import reprlib
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, product
@@ -16,10 +17,33 @@ _NUMBERS = (int, float, complex)
 _ROUNDING = 1e-5  # enough for a combiner that works in float32
 
 
+class LawError(ValueError):
+    """An operator is not "associative", or not "commutative", as `example` shows."""
+
+    def __init__(self, law: str, example: str, operator: Any = None) -> None:
+        super().__init__(law, example)
+        self.law, self.example, self.operator = law, example, operator
+
+    def __str__(self) -> str:
+        return (
+            f"combine must be {self.law}, but {self.example}. "
+            "Use reduce=f(key, values), which gets all the values in input order."
+        )
+
+
+def regrouping(op: Callable[[Any, Any], Any], *three: Any) -> LawError | None:
+    """How `op` fails to be associative on three values in this order, if it does."""
+    samples = Samples(op, unnamed="op")
+    samples.values += three
+    example = samples.disagreement(((0, 1), 2), (0, (1, 2)), _magnitude(three))
+    return LawError("associative", example, op) if example else None
+
+
 class Samples:
     """A few different values that went to `combine`."""
 
-    def __init__(self, combine: Callable[[Any, Any], Any] | None) -> None:
+    def __init__(self, combine: Callable[[Any, Any], Any] | None, unnamed: str = "combine") -> None:
+        self.unnamed = unnamed  # what to call a lambda
         self.combine = getattr(combine, "plain", combine)  # a few calls are not worth compiling
         self.values: list[Any] = []
 
@@ -34,22 +58,26 @@ class Samples:
                 self.values.append(copy.deepcopy(value))
 
     def check(self) -> None:
-        """Raise `ValueError` with a counterexample, if the samples hold one."""
-        sample_scale = _magnitude(self.values)
+        """Raise a `LawError`, if the samples hold a counterexample."""
+        scale = _magnitude(self.values)
         for law, left, right in self._trials():
-            # Values of different keys need not go together, so a failed call proves nothing.
-            outcomes = []
-            with contextlib.suppress(Exception), np.errstate(all="ignore"):
-                outcomes = [self._evaluate(left), self._evaluate(right)]
-            if not outcomes or _agree(outcomes[0], outcomes[1], sample_scale):
-                continue
-            if not _agree(outcomes[0], outcomes[1], _magnitude(outcomes)):
-                raise ValueError(
-                    f"combine must be {law}, but {self._written(left)} is "
-                    f"{reprlib.repr(outcomes[0])} and {self._written(right)} is "
-                    f"{reprlib.repr(outcomes[1])}. Use reduce=f(key, values), which gets all "
-                    "the values in input order."
-                )
+            if example := self.disagreement(left, right, scale):
+                raise LawError(law, example, self.combine)
+
+    def disagreement(self, left: Any, right: Any, scale: float) -> str | None:
+        """What two expressions come to, if that differs by more than rounding."""
+        # Values of different keys need not go together, so a failed call proves nothing.
+        outcomes = []
+        with contextlib.suppress(Exception), np.errstate(all="ignore"):
+            outcomes = [self._evaluate(left), self._evaluate(right)]
+        if not outcomes or _agree(outcomes[0], outcomes[1], scale):
+            return None
+        if _agree(outcomes[0], outcomes[1], _magnitude(outcomes)):
+            return None
+        return (
+            f"{self._written(left)} is {reprlib.repr(outcomes[0])} and "
+            f"{self._written(right)} is {reprlib.repr(outcomes[1])}"
+        )
 
     def _trials(self) -> Iterator[tuple[str, Any, Any]]:
         """Two expressions that must agree. An expression is a sample's number, or two of them."""
@@ -68,12 +96,12 @@ class Samples:
     def _written(self, expression: Any) -> str:
         if isinstance(expression, int):
             return reprlib.repr(self.values[expression])
-        name = muscle_name(self.combine).replace("<lambda>", "combine")
+        name = muscle_name(self.combine).replace("<lambda>", self.unnamed)
         return f"{name}({', '.join(map(self._written, expression))})"
 
 
 def _agree(a: Any, b: Any, scale: float = 0.0) -> bool:
-    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+    if _is_array(a) or _is_array(b):
         a, b = np.asarray(a), np.asarray(b)
         if a.shape != b.shape or "f" not in (a.dtype.kind, b.dtype.kind):
             return np.array_equal(a, b)
@@ -82,12 +110,26 @@ def _agree(a: Any, b: Any, scale: float = 0.0) -> bool:
         return len(a) == len(b) and all(_agree(x, y, scale) for x, y in zip(a, b, strict=True))
     if isinstance(a, dict) and isinstance(b, dict):
         return a.keys() == b.keys() and all(_agree(a[key], b[key], scale) for key in a)
+    a, b = (each.item() if isinstance(each, np.number) else each for each in (a, b))
     if isinstance(a, _NUMBERS) and isinstance(b, _NUMBERS):
         is_exact = isinstance(a, int) and isinstance(b, int)
         return a == b or a != a or b != b or (not is_exact and abs(a - b) <= _ROUNDING * scale)
     if a is not None and _is_compared_by_identity(a):
-        return _agree(getattr(a, "__dict__", {}), getattr(b, "__dict__", {}), scale)
-    return bool(np.all(a == b))
+        return _agree(_fields(a), _fields(b), scale)
+    if np.all(a == b):
+        return True
+    return _magnitude(_fields(a)) > 0 and _agree(_fields(a), _fields(b), scale)  # == saw rounding
+
+
+def _is_array(value: Any) -> bool:
+    """A pandas table is one too."""
+    return hasattr(type(value), "__array__") and not isinstance(value, np.generic)
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    if dataclasses.is_dataclass(value):
+        return {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
+    return getattr(value, "__dict__", {})
 
 
 def _is_compared_by_identity(value: Any) -> bool:
@@ -99,6 +141,8 @@ def _magnitude(value: Any) -> float:
     if isinstance(value, dict | tuple | list):
         parts = value.values() if isinstance(value, dict) else value
         return max(map(_magnitude, parts), default=0.0)
-    if isinstance(value, float | complex | np.ndarray) and np.asarray(value).dtype.kind in "fc":
-        return float(np.abs(np.asarray(value)[np.isfinite(value)]).max(initial=0))
-    return _magnitude(vars(value)) if hasattr(value, "__dict__") else 0.0
+    if isinstance(value, float | complex | np.inexact) or _is_array(value):
+        array = np.asarray(value)
+        is_inexact = array.dtype.kind in "fc"
+        return float(np.abs(array[np.isfinite(array)]).max(initial=0)) if is_inexact else 0.0
+    return max(map(_magnitude, _fields(value).values()), default=0.0)
