@@ -71,7 +71,8 @@ class Columns:
             return False
         if values.dtype.kind not in "iuf":
             return self._is_mostly_numbers(column, values)
-        if column == 0 and self.headings and not self.name(0) and (np.diff(values) == 1).all():
+        counts_up = (np.diff(values) == 1).all() if len(values) > 1 else values.iloc[0] in (0, 1)
+        if column == 0 and self.headings and not self.name(0) and counts_up:
             self.remarks.append("Left out the unnamed first column, which numbers the rows.")
             return False
         return True

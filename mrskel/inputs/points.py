@@ -85,18 +85,29 @@ def _text_of(path: str | os.PathLike[str], encoding: str | None) -> str:
 
 
 def _refuse_two_readings(table: Table) -> None:
-    """Too few headings above whole numbers: some of the commas may be decimal marks."""
-    line, named = table.above or (0, [])
-    if table.separator != "," or not (all(named) and len(named) < table.width <= 2 * len(named)):
+    """Between whole numbers, a comma may be a decimal mark."""
+    if table.separator != ",":
         return
     data = [row.cells for row in islice(table.rows(), 100) if any(row.cells)]
-    are_numbered = len(named) > 1 and all(row[0] == str(n) for n, row in enumerate(data, start=1))
-    if data and not are_numbered and all(map(_may_hold_decimal_comma, data)):
+    if (
+        data
+        and (doubt := _doubt_on_commas(table, data))
+        and all(map(_may_hold_decimal_comma, data))
+    ):
         raise ValueError(
-            f"in {','.join(data[0])!r}, what a comma joins may be one number or two, since line "
-            f"{line} has too few headings. Pass separator=',' for two. For one, save the file with "
-            "semicolons or, if it has one column, pass separator=';'."
+            f"in {','.join(data[0])!r}, what a comma joins may be one number or two, since "
+            f"{doubt}. Pass separator=',' for two. For one, save the file with semicolons or, if "
+            "it has one column, pass separator=';'."
         )
+
+
+def _doubt_on_commas(table: Table, data: list[list[str]]) -> str:
+    line, named = table.above[-1] if table.above else (0, [])
+    are_numbered = len(named) > 1 and all(row[0] == str(n) for n, row in enumerate(data, start=1))
+    if all(named) and len(named) < table.width <= 2 * len(named) and not are_numbered:
+        return f"line {line} has too few headings"
+    has_padding = any(len(row[-1]) > 1 and row[-1].startswith("0") for row in data)
+    return "some have a zero after the comma" * (table.width == 2 and not named and has_padding)
 
 
 def _may_hold_decimal_comma(row: list[str]) -> bool:
@@ -130,7 +141,7 @@ def _doubts_on_headings(table: Table) -> list[str]:
     last = table.headings[-1]
     if all(map(cells.is_number, last.at(table.numeric))):
         return [f"Took line {last.line} for headings; header=False makes it a point."]
-    is_second = len(table.headings) > 1 and table.headings[-2].line == last.line - 1
+    is_second = any(row.line == last.line - 1 and row in table.headings for row in table.above)
     if is_second and len(table.numeric) == 1 and all(last.cells):
         return [f"Took line {last.line} for headings; header=True confirms that."]
     return []

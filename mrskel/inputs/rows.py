@@ -93,31 +93,38 @@ class Sample:
         is_even = is_even and all(not any(cells[self.width :]) for cells in data)
         return self.width > 1 and bool(self.numeric_columns) and is_even and not any(is_uncut)
 
+    def rivals(self, other: "Sample") -> bool:
+        """Whether it gives several columns, and explains the headings and most rows as well."""
+        explains_rows = 2 * len(self.usual_rows) >= len(other.usual_rows)
+        is_table = self.width > 1 and bool(self.numeric_columns)
+        return is_table and explains_rows and self.has_heading >= other.has_heading
+
     @property
     def _columns(self) -> Iterator[tuple[str, ...]]:
         return zip(*self.usual_rows, strict=True)
 
 
 def best_sample(text: str, separator: str | None) -> Sample:
-    """Blanks also stand inside dates and names, so they separate only where nothing else does."""
+    """Commas also stand inside numbers, and blanks inside dates and names, so both give way."""
     if separator:
         return Sample(text, separator)
-    *marked, blank = (Sample(text, each) for each in SEPARATORS)
-    best = max(marked, key=lambda sample: sample.fitness)
-    if not best.is_tidy:
-        return max(best, blank, key=lambda sample: sample.fitness)
-    with_commas = [cell for cells in blank.usual_rows for cell in cells if "," in cell]
-    are_decimal = with_commas and all(map(is_number, with_commas))
-    if best.separator != "," or best.has_heading or blank.width < 2 or not are_decimal:
-        return best
-    if blank.has_heading:
-        return blank
-    if len(blank.usual_rows) < len(best.usual_rows):
-        return best
-    raise ValueError(
-        f"in {' '.join(blank.usual_rows[0])!r}, commas or blanks may separate the cells. "
-        "Pass separator=',' or separator=' '."
-    )
+    *signs, comma, blank = (Sample(text, each) for each in SEPARATORS)
+    sign = max(signs, key=lambda sample: (sample.width > 1, sample.fitness))
+    if sign.rivals(comma) and (sign.is_tidy or sign.fitness >= blank.fitness):
+        return sign
+    if blank.rivals(comma) and _has_commas_in_numbers_only(blank):
+        if blank.has_heading or not comma.is_tidy:
+            return blank
+        raise ValueError(
+            f"in {' '.join(blank.usual_rows[0])!r}, commas or blanks may separate the cells. "
+            "Pass separator=',' or separator=' '."
+        )
+    return comma if comma.is_tidy else max(*signs, comma, blank, key=lambda sample: sample.fitness)
+
+
+def _has_commas_in_numbers_only(sample: Sample) -> bool:
+    cells = [cell for row in sample.usual_rows for cell in row if "," in cell]
+    return bool(cells) and all(c.strip(",").count(",") == 1 and resembles_number(c) for c in cells)
 
 
 def _first_rows(text: str, separator: str) -> Iterator[Row]:

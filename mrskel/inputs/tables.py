@@ -29,7 +29,7 @@ class Table:
     width: int
     numeric: list[int]  # as far as the first rows tell
     headings: list[Row]
-    above: Row | None  # the row before the data, be it a heading or a title
+    above: list[Row]  # headings and titles, but no comments
     first_line: int
     body: str
 
@@ -52,8 +52,7 @@ def find_table(text: str, separator: str | None, header: bool | None) -> Table:
     earlier = rows(MAYBE_COMMENT.sub(_as_heading, preamble), separator)
     headings = [row for row in earlier if _names_columns(row.cells, width)]
     body = plain[_offset(plain, first_line) :]
-    above = sample[start - 1] if start else None
-    return Table(separator, width, numeric, headings, above, first_line, body)
+    return Table(separator, width, numeric, headings, sample[:start], first_line, body)
 
 
 def _offset(text: str, line: int) -> int:

@@ -140,6 +140,8 @@ def test_whatever_is_left_out_is_reported(read, text, remark):
         ('x,n\n1,a\n2,"b\n3,c\n', "quote on line 3 is never closed"),
         ('n,x\n"a,1\nb,2\n', "quote left open on line 2"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "line 1 has too few headings"),
+        ("63,08\n10,72\n", "a zero after the comma"),
+        ("a;b\n67,18;-6,63\n77,46;5x8,18\n", "line 3, column 'b' has '5x8,18'"),
         ("a 1,5\nb 2,5\n", "commas or blanks"),
         ("x,y\n1,2\n3,4,5\n6,7\n", "line 3 has 3 cells"),
         ("x,y\n" + "1,2\n" * 500 + "3,4,5,6,7\n", "line 502 has 5 cells"),
@@ -177,6 +179,11 @@ def test_one_row_or_one_column(read, text, points):
 def test_a_lone_column_loses_no_row_silently(read, text, columns, remark):
     with pytest.warns(UserWarning, match=remark):
         assert read(text, columns) == [[1], [2]]
+
+
+def test_a_decimal_comma_is_no_separator_beside_a_better_one(read):
+    assert read("a;b;c\n14,01;10.0.40.1;18:30\n79,32;10.0.152.1;16:30\n") == [[14.01], [79.32]]
+    assert read("91,17 v6.5\n-8,58 v1.9\n") == [[91.17], [-8.58]]
 
 
 def test_long_identifiers_are_not_rounded_silently(read):
