@@ -2,10 +2,11 @@
 
 import html
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from mrskel.course.blanks import has_blank
 from mrskel.measure.answers import first_difference
 
 Status = Literal["right", "wrong", "unsolved"]
@@ -82,8 +83,8 @@ def exercise(hint: str) -> Callable[[Callable[..., str]], Exercise]:
 
 
 def filled(answer: Any) -> Any:
-    """The answer, unless it is a blank: `...`, or a function whose body is still `...`."""
-    if answer is ... or _does_nothing(answer):
+    """The answer, unless it is `...` or still has one in it."""
+    if has_blank(answer):
         raise UnsolvedError
     return answer
 
@@ -95,12 +96,10 @@ def require(condition: object, fault: str) -> None:
 
 def expect(got: Any, wanted: Any, where: str) -> None:
     """For the results of a student's code. It shows `wanted`, so a quiz uses `require`."""
-    is_same = first_difference(wanted, filled(got)) is None
-    require(is_same, f"Got {reprlib.repr(got)} {where}, but expected {reprlib.repr(wanted)}.")
-
-
-def _does_nothing(answer: Any) -> bool:
-    def blank() -> None: ...
-
-    code = getattr(getattr(answer, "__wrapped__", answer), "__code__", None)
-    return code is not None and code.co_code == blank.__code__.co_code and None in code.co_consts
+    difference = first_difference(filled(got), wanted)
+    if difference is None:
+        return
+    shown = [reprlib.repr(dict(x) if isinstance(x, Mapping) else x) for x in (got, wanted)]
+    fault = f"Got {shown[0]} {where}, but expected {shown[1]}."
+    is_cut_short = any("..." in each for each in shown)
+    raise WrongAnswerError(f"{fault} Of these two, {difference}." if is_cut_short else fault)
