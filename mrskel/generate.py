@@ -45,8 +45,8 @@ def keys(
     _check_room((8, count), (40, distinct))
     weights = np.arange(1.0, distinct + 1) ** -float(skew)
     repeats = 1 + random.multinomial(count - distinct, weights / weights.sum())
-    names = np.arange(distinct, dtype=np.uint64)
-    drawn = np.repeat((_scattered(names) if scattered else names).view(np.int64), repeats)
+    names = np.arange(distinct, dtype=np.int64)
+    drawn = np.repeat(scatter(names) if scattered else names, repeats)
     random.shuffle(drawn)
     return drawn
 
@@ -81,7 +81,11 @@ def scatter(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
     >>> len(set(scatter(np.array([0, 1, 1]))))
     2
     """
-    return _scattered(numbers.view(np.uint64)).view(np.int64)
+    bits = numbers.view(np.uint64)
+    for _ in range(2):  # Each step can be undone, so numbers that differ stay different.
+        bits = (bits + np.uint64(1)) * _ODD_STRIDE
+        bits ^= bits >> np.uint64(32)
+    return bits.view(np.int64)
 
 
 def spelt(ranks: NDArray[np.int64]) -> Text:
@@ -203,14 +207,6 @@ def _check_amounts(**amounts: float) -> None:
     for name, amount in amounts.items():
         if not (isinstance(amount, int | float | np.number) and 0 <= amount < np.inf):
             raise ValueError(f"{name} must be a number of 0 or more, not {amount!r}")
-
-
-def _scattered(numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """Each step can be undone, so numbers that differ stay different."""
-    for _ in range(2):
-        numbers = (numbers + np.uint64(1)) * _ODD_STRIDE
-        numbers ^= numbers >> np.uint64(32)
-    return numbers
 
 
 def _spellings(count: int) -> NDArray[np.uint8]:

@@ -8,7 +8,7 @@ from typing import Any
 MOST_ROWS, MOST_COLUMNS = 8, 6
 
 # Jupyter typesets whatever stands between two dollar signs, unless these classes forbid it.
-_NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
+NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 
 
 def table(head: Sequence[Any], rows: Iterable[Sequence[Any]], remark: str = "") -> str:
@@ -20,7 +20,7 @@ def table(head: Sequence[Any], rows: Iterable[Sequence[Any]], remark: str = "") 
     body = "".join(_row("td", row) for row in rows)
     grid = f"<table><thead>{_row('th', head)}</thead><tbody>{body}</tbody></table>"
     style = "overflow-x: auto"
-    return f'<div class="{_NO_FORMULAS}" style="{style}">{grid}{paragraph(remark)}</div>'
+    return f'<div class="{NO_FORMULAS}" style="{style}">{grid}{paragraph(remark)}</div>'
 
 
 def paragraph(text: str) -> str:
@@ -30,7 +30,7 @@ def paragraph(text: str) -> str:
     '<p class="..." style="...">1 &lt; 2</p>'
     """
     style = "overflow-wrap: anywhere; margin: 0.4em 0"
-    return text and f'<p class="{_NO_FORMULAS}" style="{style}">{html.escape(text)}</p>'
+    return text and f'<p class="{NO_FORMULAS}" style="{style}">{html.escape(text)}</p>'
 
 
 def first_cells(cells: Any) -> list[Any]:

@@ -6,10 +6,11 @@ keeps about 30 bytes for every pair, still fits a laptop's memory.
 
 import reprlib
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from mrskel.measure.plan import accepts, check_rereadable
 from mrskel.skeletons import Skeleton, SkeletonLike, as_skeleton
 from mrskel.widgets import data_sets as sets
 from mrskel.widgets.data_sets import Code, DataSet, generated
@@ -54,25 +55,16 @@ def own_application(program: SkeletonLike, data: Any) -> Application:
     >>> own_application(sorted, [2, 1]).has_store
     False
     """
-    if isinstance(data, Iterator):
-        raise TypeError("a sweep reads its input many times, so make this iterator a list")
+    check_rereadable(data)
     skeleton = as_skeleton(program)
     return Application(
         textwrap.shorten(repr(skeleton), 60, placeholder=" …"),
         Given(skeleton),
         Given(data),
         _in_brief(data),
-        has_key_range=_accepts(skeleton, "dense"),
-        has_store=_accepts(skeleton, "hash"),
+        has_key_range=accepts(skeleton, {"store": "dense"}),
+        has_store=accepts(skeleton, {"store": "hash"}),
     )
-
-
-def _accepts(skeleton: Skeleton, store: str) -> bool:
-    try:
-        skeleton.new_run({"store": store})
-    except ValueError:
-        return False
-    return True
 
 
 def _in_brief(data: Any) -> str:

@@ -6,9 +6,9 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from mrskel.measure import Sweep, TolerantSweep
-from mrskel.measure.plan import describe
+from mrskel.measure.compiler_watch import when_compiling
 from mrskel.measure.stopwatch import Stopwatch
-from mrskel.measure.tolerant import when_compiling
+from mrskel.measure.wording import describe
 from mrskel.widgets.choices import Choices
 from mrskel.widgets.outcome import Outcome
 from mrskel.widgets.script import script
@@ -51,7 +51,7 @@ class Experiment:
             return self._outcome(live, sweep)
 
     def cancel(self) -> None:
-        self._stopwatch.cancelled.set()
+        self._stopwatch.cancel()
         if self._live:
             self._live.cancel()
 

@@ -7,13 +7,13 @@ from typing import Any
 import ipywidgets as w
 
 from mrskel.measure.inspecting import SCHEMES, THESIS_DIAGRAMS, Recording, Step, inspect_store
-from mrskel.measure.inspecting.recording import (
+from mrskel.measure.inspecting.diagrams import find_diagram
+from mrskel.measure.inspecting.schemes import (
     MOST_SLOTS,
     MOST_THREADS,
     MOST_WORDS,
     SENTENCE,
     checked_setting,
-    find_diagram,
 )
 from mrskel.plots.store_steps import draw_step
 from mrskel.widgets.parts import error_report, labelled, note

@@ -7,7 +7,7 @@ import ipywidgets as w
 import matplotlib as mpl
 
 from mrskel.measure import Sweep
-from mrskel.measure.plan import describe
+from mrskel.measure.wording import describe
 from mrskel.plots import to_svg
 from mrskel.widgets.downloads import download_links
 from mrskel.widgets.outcome import SPEEDUP_VIEWS, Outcome

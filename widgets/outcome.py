@@ -9,10 +9,12 @@ from typing import Any, Self
 from matplotlib.figure import Figure
 
 from mrskel.measure import Measure, Point, Sweep
-from mrskel.measure.plan import describe, without
+from mrskel.measure.plan import without
 from mrskel.measure.stopwatch import Stopwatch
+from mrskel.measure.wording import describe
 from mrskel.plots.answers import plot_answer
-from mrskel.plots.captioned import PIXELS_PER_INCH, captioned_png
+from mrskel.plots.captioned import captioned_png
+from mrskel.plots.figures import PIXELS_PER_INCH
 from mrskel.widgets.choices import Choices
 
 VIEWS = ("cores", "buckets", "heap", "phases", "memory", "answer")

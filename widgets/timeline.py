@@ -12,6 +12,7 @@ from mrskel.plots.timeline import TimelinePlot
 from mrskel.runtime import Trace, usable_cores
 from mrskel.runtime.options import MAX_WORKERS
 from mrskel.skeletons import SkeletonLike
+from mrskel.tables import counted
 from mrskel.widgets.parts import error_report, labelled, note
 from mrskel.widgets.runner import Job, Runner
 from mrskel.widgets.zoom import Zoom
@@ -152,7 +153,7 @@ class Timeline(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
 
 def _closing_words(trace: Trace) -> str:
     cores = usable_cores()
-    crowded = f" Oversubscribed: {trace.workers} workers on {cores} core{'s' * (cores > 1)}."
+    crowded = f" Oversubscribed: {trace.workers} workers on {counted(cores, 'core')}."
     return f"Done.{crowded * (trace.workers > cores)}"
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mrskel.measure.spreadsheet import _as_text
+from mrskel.measure.spreadsheet import never_a_formula
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def as_csv(answer: Answer) -> str:
     """Text is quoted and numbers are not, so that the word "007" can be told from a count."""
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
-        [_as_text(printable(cell)) if isinstance(cell, str) else cell for cell in row]
+        [never_a_formula(printable(cell)) if isinstance(cell, str) else cell for cell in row]
         for row in (answer.columns, *answer.rows)
     )
     return text.getvalue()

@@ -10,7 +10,7 @@ from typing import Any, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from mrskel.measure.plan import plain
+from mrskel.measure.wording import plain_value
 
 INFINITY = "inf"  # JSON has no such number
 _LARGEST = 2**200
@@ -32,7 +32,7 @@ def encoded(value: Any) -> Any:
         return list(map(encoded, value))
     if isinstance(value, np.generic):
         return encoded(value.item())
-    return INFINITY if value == math.inf else plain({"": value})[""]
+    return INFINITY if value == math.inf else plain_value(value)
 
 
 def decoded(kind: Any, value: Any, where: str) -> Any:

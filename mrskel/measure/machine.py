@@ -10,6 +10,7 @@ import psutil
 
 from mrskel.runtime import usable_cores
 from mrskel.runtime.machine import Caches, caches
+from mrskel.tables import counted
 
 _PACKAGES = ("mrskel", "numba", "numpy")
 
@@ -32,7 +33,7 @@ class Machine:
     @property
     def name(self) -> str:
         """Short enough for a legend."""
-        return f"{self.processor}, {self.cores} core{'s' * (self.cores > 1)}"
+        return f"{self.processor}, {counted(self.cores, 'core')}"
 
     @property
     def hardware(self) -> tuple[object, ...]:

@@ -6,6 +6,8 @@ from typing import Self
 from mrskel.runtime import Trace
 from mrskel.runtime.memory_record import Collection, MemorySample
 
+PAUSE_KINDS = ("minor", "major", "spill")
+
 
 @dataclass(frozen=True)
 class MemoryUse:
@@ -53,6 +55,12 @@ class MemoryUse:
             for position, each in enumerate(in_time)
             if each.kind == kind
         ]
+
+
+def pauses_by_kind(trace: Trace) -> dict[str, list[tuple[float, float]]]:
+    """The start and the end of each collection and spill, in which the mappers were stopped."""
+    use = MemoryUse(collections=trace.collections)
+    return {kind: [(at, at + length) for at, length in use.pauses(kind)] for kind in PAUSE_KINDS}
 
 
 def _with_inner_pauses(in_time: list[Collection], position: int) -> float:

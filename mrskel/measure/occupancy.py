@@ -3,7 +3,7 @@
 import numpy as np
 
 from mrskel.measure.intervals import Intervals, Times
-from mrskel.measure.memory_use import MemoryUse
+from mrskel.measure.memory_use import pauses_by_kind
 from mrskel.runtime import Trace
 
 
@@ -21,11 +21,7 @@ class Occupancy:
         self.starts: Times = np.array([task.start for task in trace.tasks])
         self.ends: Times = np.array([task.end for task in trace.tasks])
         self.worker_count = max(trace.workers, int(self.workers.max(initial=0)) + 1)
-        use = MemoryUse(collections=trace.collections)
-        stops = {
-            kind: [(start, start + seconds) for start, seconds in use.pauses(kind)]
-            for kind in ("minor", "major", "spill")
-        } | {"compiling": list(trace.compiling)}
+        stops = pauses_by_kind(trace) | {"compiling": list(trace.compiling)}
         self.stops = {kind: pairs for kind, pairs in stops.items() if pairs}
         self.stopped = Intervals(pair for pairs in stops.values() for pair in pairs)
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from mrskel.runtime import Options, usable_cores
 from mrskel.runtime.sizes import default_heap
+from mrskel.skeletons import Skeleton
 
 # The options of one run. Without its workers, a configuration is called a setting.
 Configuration = Mapping[str, Any]
@@ -75,6 +76,20 @@ class SweepPlan:
         return sorted({row[name] for row in self.rows if is_number(row.get(name))})
 
 
+def accepts(skeleton: Skeleton, options: Configuration) -> bool:
+    """Whether the program can run with these options."""
+    try:
+        skeleton.new_run(dict(options))
+    except ValueError:
+        return False
+    return True
+
+
+def check_rereadable(x: Any) -> None:
+    if isinstance(x, Iterator):
+        raise TypeError("Measuring reads the input many times, so make this iterator a list")
+
+
 def is_number(value: Any) -> bool:
     """Whether an option has a place on an axis, unlike None or buckets="keys"."""
     return isinstance(value, int | float | np.number)
@@ -125,48 +140,3 @@ def distinct(configurations: Iterable[Configuration]) -> list[Configuration]:
         if configuration not in kept:
             kept.append(configuration)
     return kept
-
-
-def describe(configuration: Configuration) -> str:
-    """A configuration in a few words, for legends and messages.
-
-    >>> describe({"workers": 2, "heap": 16_000_000, "buckets": 256, "store": "phoenix"})
-    'phoenix, buckets=256, 16 MB heap, 2 workers'
-    """
-    others = dict(configuration)
-    store = [option_text(others.pop("store"))] if "store" in others else []
-    size, count = others.pop("heap", None), others.pop("workers", 0)
-    heap = [f"{size_text(size)} heap" if size < math.inf else "no heap limit"] if size else []
-    workers = [f"{count} worker{'s' * (count > 1)}"] if count else []
-    named = (f"{name}={option_text(value)}" for name, value in others.items())
-    return ", ".join([*store, *named, *heap, *workers])
-
-
-def plain(options: Configuration) -> dict[str, Any]:
-    """A store's class or a Client goes into a table or a file by its name."""
-    return {
-        name: value if isinstance(value, str | int | float | None) else option_text(value)
-        for name, value in options.items()
-    }
-
-
-def option_text(value: Any) -> str:
-    """An option's value as text. A store given as a class goes by its name."""
-    if hasattr(value, "scheduler_info"):  # A Client's own text changes as its workers work.
-        return f"Dask ({getattr(value.scheduler, 'address', 'closed')})"
-    if isinstance(value, float):
-        return f"{value:.3g}"
-    return value.__name__ if isinstance(value, type) else str(value)
-
-
-def size_text(size: float) -> str:
-    """A number of bytes, to three digits.
-
-    >>> size_text(1_234_567), size_text(999_999), size_text(math.inf)
-    ('1.23 MB', '1 MB', 'no limit')
-    """
-    if size == math.inf:
-        return "no limit"
-    rounded = float(f"{size:.3g}")
-    power = min(int(math.log10(max(rounded, 1))) // 3, 4)
-    return f"{rounded / 1000**power:g} {('B', 'kB', 'MB', 'GB', 'TB')[power]}"

@@ -11,6 +11,7 @@ from mrskel.measure.virtual_cores import Schedule
 from mrskel.runtime import Task, Trace
 from mrskel.runtime.memory_record import Collection
 from mrskel.runtime.options import MAX_WORKERS, checked_integer
+from mrskel.runtime.trace import chain_ends
 
 CORE_COUNTS = (1, 2, 4, 8, 16, 32, 64)
 
@@ -42,9 +43,8 @@ def forecast(trace: Trace, counts: Iterable[int]) -> tuple[tuple[int, float], ..
 
 def work_and_span(trace: Trace) -> tuple[float, float]:
     """Unlike the trace's own, these leave out compiling and cut shares as for the most cores."""
-    graph, ends = TaskGraph(trace), list[float]()
-    for step in graph.steps_for(CORE_COUNTS[-1]):
-        ends.append(max([ends[earlier] for earlier in step.after], default=0.0) + step.seconds)
+    graph = TaskGraph(trace)
+    ends = chain_ends(graph.steps_for(CORE_COUNTS[-1]))
     work = sum(step.seconds for step in graph.steps) + graph.pauses.seconds
     return work, min(max(ends, default=0.0) + graph.pauses.seconds, work)
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from mrskel.measure.atomic import write_atomically
 from mrskel.measure.json_fields import decoded, encoded
-from mrskel.measure.plan import Configuration, describe, on_one_worker
-from mrskel.measure.records import Sweep
+from mrskel.measure.plan import Configuration, on_one_worker
+from mrskel.measure.sweep_results import Sweep
+from mrskel.measure.wording import describe
 from mrskel.runtime.options import MAX_WORKERS, checked_integer
 
 FORMAT, VERSION = "mrskel sweep", 1

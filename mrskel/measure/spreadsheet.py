@@ -11,7 +11,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 def to_csv(table: "pd.DataFrame", path: str | Path | None) -> str | None:
     """Write the table to `path`, or give the text if that is None."""
-    text = str(table.map(_as_text).to_csv(index=False, lineterminator="\r\n"))
+    text = str(table.map(never_a_formula).to_csv(index=False, lineterminator="\r\n"))
     if path is None:
         return text
     # Without the byte-order mark, Excel reads the file in the system's own encoding.
@@ -19,10 +19,10 @@ def to_csv(table: "pd.DataFrame", path: str | Path | None) -> str | None:
     return None
 
 
-def _as_text(cell: Any) -> Any:
+def never_a_formula(cell: Any) -> Any:
     """An apostrophe tells a spreadsheet that what follows is no formula.
 
-    >>> _as_text("=1+1"), _as_text(-1)
+    >>> never_a_formula("=1+1"), never_a_formula(-1)
     ("'=1+1", -1)
     """
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)

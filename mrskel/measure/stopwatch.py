@@ -36,6 +36,13 @@ class Stopwatch:
     def seconds_left(self) -> float:
         return self._deadline - perf_counter()
 
+    def cancel(self) -> None:
+        self.cancelled.set()
+
+    def let_browser_paint(self, seconds: float = 0.1) -> None:
+        """It paints what was just shown on the very cores that we are about to measure."""
+        self.cancelled.wait(seconds)
+
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Have the machine to ourselves, as far as other sweeps of this process go."""

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 _TIMED_SECONDS = 0.8  # for each form, unless the limits below say otherwise
 _MOST_ITEMS = 1000
-_PAINT_SECONDS = 0.1
 _REPORTS = 10  # for each form: few, since a browser that paints takes a core from the stream
 
 
@@ -137,7 +136,7 @@ class LiveStreams:
 
     def cancel(self) -> None:
         """End the measurement with `CancelledError`, as soon as the sleeping stages wake."""
-        self._stopwatch.cancelled.set()
+        self._stopwatch.cancel()
 
     def _time(
         self,
@@ -148,7 +147,7 @@ class LiveStreams:
         farms = (Farm(f, stage.width) for f, stage in zip(muscles, model.stages, strict=True))
         items, arrivals = self._items_for(model), []
         report(0)
-        self._stopwatch.cancelled.wait(_PAINT_SECONDS)
+        self._stopwatch.let_browser_paint()
         self._visits, self._origin = [], time.perf_counter()
         with Pipe(*farms).stream(range(items), workers=model.workers) as results:
             for item in results:

@@ -1,4 +1,4 @@
-"""Where a run's time went: by phase, along its longest chain of tasks, and in one sentence."""
+"""Where a run's time went: by phase, and in one sentence."""
 
 import numpy as np
 
@@ -7,21 +7,10 @@ from mrskel.measure.prediction import work_and_span
 from mrskel.measure.task_graph import pauses_of
 from mrskel.runtime import Trace
 from mrskel.runtime.trace import duration_text
+from mrskel.tables import counted
 
 COLLECTING, COMPILING, BETWEEN = "collecting", "compiling", "between tasks"
 _WORTH_A_WORD = 0.1
-
-
-def critical_path(trace: Trace) -> tuple[int, ...]:
-    """The positions in `trace.tasks` of the chain whose seconds are the span, first to last."""
-    ends: list[float] = []
-    for task in trace.tasks:
-        ends.append(max([ends[earlier] for earlier in task.after], default=0.0) + task.seconds)
-    path, candidates = [], tuple(reversed(range(len(ends))))
-    while candidates:
-        path.append(max(candidates, key=ends.__getitem__))
-        candidates = trace.tasks[path[-1]].after
-    return tuple(reversed(path))
 
 
 def time_by_phase(trace: Trace) -> dict[str, float]:
@@ -74,7 +63,7 @@ class _Moments:
 def summary(trace: Trace) -> str:
     """One sentence on where the time went. `Trace.summary` is the short way to get it."""
     parts = sorted(time_by_phase(trace).items(), key=lambda part: -part[1])
-    workers = f"{trace.workers:,} worker{'s' * (trace.workers > 1)}"
+    workers = counted(trace.workers, "worker")
     whole = f"{'a predicted ' * trace.is_predicted}{duration_text(trace.seconds)} on {workers}"
     if not parts or not trace.seconds:
         return f"The run took {whole}."
@@ -88,8 +77,7 @@ def summary(trace: Trace) -> str:
 
 def _destination(name: str, trace: Trace) -> str:
     if name == COLLECTING and trace.collections:
-        count = len(trace.collections)
-        return f"to {count:,} pause{'s' * (count > 1)} for memory"
+        return f"to {counted(len(trace.collections), 'pause')} for memory"
     if name == BETWEEN:
         return "to scheduling between tasks"
     return f"to the {name} phase" if name in trace.phases else f"to {name}"

@@ -9,17 +9,17 @@ from mrskel.measure.answers import first_difference
 from mrskel.measure.features import sample_features
 from mrskel.measure.machine import describe_machine
 from mrskel.measure.memory_use import MemoryUse
-from mrskel.measure.plan import Configuration, SweepPlan, combinations, describe, without
+from mrskel.measure.plan import Configuration, SweepPlan, check_rereadable, combinations, without
 from mrskel.measure.prediction import counts_from, forecast, work_and_span
-from mrskel.measure.records import Point, Sweep
 from mrskel.measure.stopwatch import Stopwatch
 from mrskel.measure.summary import time_by_phase
+from mrskel.measure.sweep_results import Point, Sweep
+from mrskel.measure.wording import describe
 from mrskel.runtime import Trace, usable_cores
 from mrskel.runtime.options import checked_integer
 from mrskel.skeletons import SkeletonLike, as_skeleton
 
 _MOST_COMPILING_RUNS = 5
-_PAINT_SECONDS = 0.1
 
 
 class AnswerMismatchError(ValueError):
@@ -60,8 +60,7 @@ class LiveSweep:
     """
 
     def __init__(self, skeleton: SkeletonLike, x: Any, plan: SweepPlan, repeats: int = 5) -> None:
-        if isinstance(x, Iterator):
-            raise TypeError("a sweep reads its input many times, so make this iterator a list")
+        check_rereadable(x)
         self._skeleton, self._x, self._plan = as_skeleton(skeleton), x, plan
         self._repeats = checked_integer("repeats", repeats, least=1)
         self._stopwatch = Stopwatch()
@@ -78,37 +77,37 @@ class LiveSweep:
         with self._stopwatch.turn():
             self._report(so_far, show)
             for options in self._plan.schedule:
-                points = (*so_far.points, self._measure(options))
-                _, answer = next(iter(self._first_answers.values()))
-                so_far = replace(so_far, points=points, answer=answer)
+                so_far = self._extended(so_far, options)
                 self._report(so_far, show)
         return so_far
 
     def cancel(self) -> None:
         """End the sweep now, even in the middle of a run."""
-        self._stopwatch.cancelled.set()
+        self._stopwatch.cancel()
+
+    def _extended(self, so_far: Sweep, options: Configuration) -> Sweep:
+        point = self._measure(options)
+        _, answer = next(iter(self._first_answers.values()))
+        return replace(so_far, points=(*so_far.points, point), answer=answer)
 
     def _report(self, so_far: Sweep, show: Callable[[Sweep], object] | None) -> None:
         if show:
             show(so_far)
-            # The browser now paints what was shown, on the cores that we are about to measure.
-            self._stopwatch.cancelled.wait(_PAINT_SECONDS)
+            self._stopwatch.let_browser_paint()
 
     def _measure(self, options: Configuration) -> Point:
         self._checked_run(options)  # Warms caches and memory, and compiles what is missing.
         runs = list(islice(self._timed_runs(options), self._repeats))
         median = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
-        times = tuple(run.seconds for run in runs)
+        counts = counts_from(median.workers) if self._is_worth_replaying(options) else []
         return Point(
             options,
-            times,
+            tuple(run.seconds for run in runs),
             max(MemoryUse.of(run).peak_bytes for run in runs),
             MemoryUse.of(median),
             time_by_phase(median),
             median.summary,
-            forecast(median, counts_from(median.workers))
-            if self._is_worth_replaying(options)
-            else (),
+            forecast(median, counts) if counts else (),
             *work_and_span(median),
             counters=dict(median.counters),
         )

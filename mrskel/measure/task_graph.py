@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mrskel.measure.intervals import Intervals, Times
-from mrskel.measure.memory_use import MemoryUse
+from mrskel.measure.memory_use import pauses_by_kind
 from mrskel.runtime import Task, Trace
 
 # The phases and names of stock muscles whose input is cut into so many shares for each worker.
@@ -114,9 +114,7 @@ class TaskGraph:
 
 def pauses_of(trace: Trace) -> Intervals:
     """When the mappers were stopped for a collection or a spill."""
-    use = MemoryUse(collections=trace.collections)
-    pauses = (pause for kind in ("minor", "major", "spill") for pause in use.pauses(kind))
-    return Intervals((start, start + seconds) for start, seconds in pauses)
+    return Intervals(pause for pauses in pauses_by_kind(trace).values() for pause in pauses)
 
 
 def _ready_times(tasks: Sequence[Task], order: list[int]) -> list[float]:

@@ -17,10 +17,9 @@ from numpy.typing import NDArray
 from mrskel.apps import Clustering, Fit, PrincipalComponents
 from mrskel.mapreduce import Result
 from mrskel.plots.figures import NotebookFigure
-from mrskel.plots.style import FONT_SIZE, INK, label_x, style_axes
+from mrskel.plots.style import FONT_SIZE, INK, SERIES_COLOURS, label_x, style_axes
+from mrskel.tables import counted
 
-# Paul Tol's colours for colour-blind readers, none of which stands for a store.
-_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#bbbbbb")
 _CHANNELS = {
     1: [("grey", INK, "-")],
     3: [("red", "#ee6677", "-"), ("green", "#228833", "--"), ("blue", "#4477aa", ":")],
@@ -99,7 +98,7 @@ def _draw_largest(axes: Axes, answer: Mapping[Any, Any]) -> None:
         top = answer.top(_BARS)
     else:
         top = heapq.nlargest(_BARS, answer.items(), key=lambda pair: pair[1])
-    style_axes(axes, f"The largest values of {len(answer):,} key{'s' * (len(answer) > 1)}")
+    style_axes(axes, f"The largest values of {counted(len(answer), 'key')}")
     _draw_bars(axes, [(key, value, _number(value)) for key, value in top])
 
 
@@ -115,7 +114,7 @@ def _draw_lists(axes: Axes, answer: Mapping[Any, list[Any]]) -> None:
 def _draw_bars(axes: Axes, rows: list[tuple[Any, Any, str]]) -> None:
     keys, lengths, labels = zip(*rows, strict=True)
     axes.set_position((0.2, 0.03, 0.7, 0.88))
-    bars = axes.barh(range(len(rows)), list(map(float, lengths)), color=_COLOURS[0])
+    bars = axes.barh(range(len(rows)), list(map(float, lengths)), color=SERIES_COLOURS[0])
     axes.bar_label(bars, labels, padding=4, color=INK, fontsize=FONT_SIZE, parse_math=False)
     axes.set_yticks(range(len(rows)), map(_short, keys), parse_math=False)
     axes.set(xticks=[], ylim=(max(len(rows), 5) - 0.4, -0.6))
@@ -146,10 +145,10 @@ def _draw_histogram(axes: Axes, counts: NDArray[Any]) -> None:
 
 
 def _draw_clusters(axes: Axes, found: Clustering, points: NDArray[Any]) -> None:
-    rounds = f"{found.iterations} round{'s' * (found.iterations != 1)}"
+    rounds = counted(found.iterations, "round")
     style_axes(axes, f"{len(found.centers)} clusters and their centres after {rounds}")
     rows = _sample(len(points))
-    colours = np.take(_COLOURS, found.labels[rows], mode="wrap")
+    colours = np.take(SERIES_COLOURS, found.labels[rows], mode="wrap")
     axes.scatter(*_in_a_plane(points[rows]), s=9, c=colours, linewidths=0, rasterized=True)
     axes.scatter(*_in_a_plane(found.centers), s=70, marker="X", color=INK, linewidths=0)
     label_x(axes, f"Column 1 ({len(rows):,} of {len(points):,} points shown)")
@@ -164,7 +163,7 @@ def _draw_fit(axes: Axes, fit: Fit, table: NDArray[Any]) -> None:
     slope = np.asarray(fit.slope).item()
     style_axes(axes, f"y = {slope:.4g} x {fit.intercept:+.4g}, with r² = {fit.r_squared:.3f}")
     x, y = table[_sample(len(table))].T
-    axes.scatter(x, y, s=9, color=_COLOURS[0], linewidths=0, rasterized=True)
+    axes.scatter(x, y, s=9, color=SERIES_COLOURS[0], linewidths=0, rasterized=True)
     ends = np.array([x.min(), x.max()])
     axes.plot(ends, slope * ends + fit.intercept, color=INK, linewidth=2)
     label_x(axes, f"x ({len(x):,} of {len(table):,} samples shown)")
@@ -191,7 +190,7 @@ def _draw_image(axes: Axes, table: NDArray[Any]) -> None:
 def _draw_series(axes: Axes, values: NDArray[Any], title: str, along: str) -> None:
     style_axes(axes, title)
     rows = _sample(len(values))
-    axes.plot(rows, values[rows], color=_COLOURS[0], marker="o" if len(rows) <= 64 else "")
+    axes.plot(rows, values[rows], color=SERIES_COLOURS[0], marker="o" if len(rows) <= 64 else "")
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     axes.xaxis.set_major_formatter(EngFormatter())
     label_x(axes, along if len(rows) == len(values) else f"{along} ({len(rows):,} shown)")

@@ -1,15 +1,13 @@
 """A figure as a picture that can stand alone on a slide."""
 
-import io
 import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.figure import Figure
 
+from mrskel.plots.figures import to_png
 from mrskel.plots.style import FONT_SIZE, INK
-
-PIXELS_PER_INCH = 90  # as shown; twice as many are drawn, to stay sharp on a dense screen
 
 
 def captioned_png(figure: Figure, title: str, remarks: Sequence[str]) -> bytes:
@@ -23,7 +21,4 @@ def captioned_png(figure: Figure, title: str, remarks: Sequence[str]) -> bytes:
     figure.text(0.01, 1.01, heading, va="bottom", weight="bold", size=FONT_SIZE + 2, **look)
     below = "\n".join(textwrap.fill(each, 110) for each in remarks)
     figure.text(0.01, -0.01, below, va="top", size=FONT_SIZE, **look)
-    image = io.BytesIO()
-    dpi = 2 * PIXELS_PER_INCH
-    figure.savefig(image, format="png", dpi=dpi, facecolor="white", bbox_inches="tight")
-    return image.getvalue()
+    return to_png(figure, bbox_inches="tight")

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from mrskel.measure import Point, Sweep
-from mrskel.measure.plan import Configuration, describe, distinct, option_text, without
+from mrskel.measure.plan import Configuration, distinct, without
+from mrskel.measure.wording import describe, option_text
 from mrskel.plots.axis import Axis
 from mrskel.plots.style import STORE_COLOURS, setting_colour, variant_style
 

@@ -6,6 +6,7 @@ import math
 import re
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -13,6 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from mrskel.plots.style import FONT_SIZE, INK
+
+PIXELS_PER_INCH = 90
 
 # Sizes are in inches, and fixed: automatic layout is too slow for a live plot, and jumps about.
 _WIDTH, _LINE_HEIGHT = 10.0, 0.24
@@ -24,10 +27,7 @@ class NotebookFigure(Figure):
     """A Figure that a notebook shows as an ordinary image, though pyplot was never imported."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        image = io.BytesIO()
-        # Twice the pixels that are shown, to stay sharp on a dense screen.
-        self.savefig(image, format="png", dpi=180, facecolor="white")
-        return image.getvalue(), {"width": round(90 * self.get_figwidth())}
+        return to_png(self), {"width": round(PIXELS_PER_INCH * self.get_figwidth())}
 
 
 def framed_figure(
@@ -70,6 +70,13 @@ def _add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]], columns: 
         keys, labels, loc="lower center", ncols=columns, frameon=False, handlelength=2.8
     )
     return legend.get_texts()
+
+
+def to_png(figure: Figure, **saving: Any) -> bytes:
+    """On white, and with twice the pixels that are shown, to stay sharp on a dense screen."""
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=2 * PIXELS_PER_INCH, facecolor="white", **saving)
+    return image.getvalue()
 
 
 def to_svg(figure: Figure, description: str) -> str:

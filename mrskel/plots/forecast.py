@@ -1,18 +1,16 @@
 """Predicted speedup out to 64 cores, in a panel of its own so that measured points keep theirs."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
-from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
+from matplotlib.ticker import NullLocator
 
 from mrskel.measure import Measure, Sweep
 from mrskel.measure.prediction import CORE_COUNTS
 from mrskel.plots.curves import Curve
-from mrskel.plots.style import IDEAL, INK, label_x, style_axes
+from mrskel.plots.style import IDEAL, INK, label_x, scale_speedups, style_axes
 
 CAVEAT = (
     "Dashed bands are predicted by replaying the recorded tasks. They leave out memory "
@@ -21,7 +19,7 @@ CAVEAT = (
 
 
 def band_key(colour: str = INK) -> tuple[Artist, str]:
-    return Patch(**_band_style(colour, 0.15)), "predicted"
+    return Patch(facecolor=to_rgba(colour, 0.15), edgecolor=colour, linestyle="--"), "predicted"
 
 
 def draw_forecast(axes: Axes, sweep: Sweep, curves: list[Curve], measure: Measure) -> None:
@@ -34,7 +32,7 @@ def draw_forecast(axes: Axes, sweep: Sweep, curves: list[Curve], measure: Measur
         speedups += draw_band(axes, band, curve.style["color"], alpha)
         speedups += _draw_measured(axes, curve, measure)
     scale_cores(axes, CORE_COUNTS[-1])
-    scale_speedups(axes, min(speedups), max(speedups))
+    scale_speedups(axes, min(speedups), max(2, *speedups))
 
 
 def draw_band(
@@ -57,10 +55,6 @@ def _draw_measured(axes: Axes, curve: Curve, measure: Measure) -> list[float]:
     return speedups
 
 
-def _band_style(colour: str, alpha: float) -> dict[str, Any]:
-    return {"facecolor": to_rgba(colour, alpha), "edgecolor": colour, "linestyle": "--"}
-
-
 def scale_cores(axes: Axes, most: int) -> None:
     """A logarithmic x axis, on which one and two cores lie as far apart as 32 and 64."""
     axes.set_xscale("log", base=2)
@@ -69,13 +63,3 @@ def scale_cores(axes: Axes, most: int) -> None:
     axes.set_xticks(ticks, map(str, ticks))
     axes.xaxis.set_minor_locator(NullLocator())
     label_x(axes, "Cores")
-
-
-def scale_speedups(axes: Axes, low: float, high: float) -> None:
-    """A logarithmic y axis, on which a slow store's measured points stay apart from zero."""
-    low, high = low / 1.25, max(high, 2) * 1.25
-    axes.set_yscale("log")
-    axes.set_ylim(low, high)
-    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-    axes.yaxis.set_minor_locator(NullLocator())
-    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}×"))

@@ -10,13 +10,23 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from mrskel.measure import Point, Sweep, laws
-from mrskel.measure.plan import describe, without
+from mrskel.measure.plan import without
 from mrskel.measure.prediction import CORE_COUNTS
 from mrskel.measure.scaling import Scaling
+from mrskel.measure.wording import describe
 from mrskel.plots.axis import oversubscribed_key, shade_oversubscribed
 from mrskel.plots.figures import framed_figure
-from mrskel.plots.forecast import CAVEAT, band_key, draw_band, scale_cores, scale_speedups
-from mrskel.plots.style import IDEAL, INK, label_x, seconds_text, setting_colour, style_axes
+from mrskel.plots.forecast import CAVEAT, band_key, draw_band, scale_cores
+from mrskel.plots.style import (
+    IDEAL,
+    INK,
+    label_x,
+    scale_speedups,
+    seconds_text,
+    setting_colour,
+    style_axes,
+)
+from mrskel.tables import counted
 
 
 class _Law(NamedTuple):
@@ -55,7 +65,7 @@ def plot_laws(sweep: Sweep, row: Point | None = None, *, oversubscribed: bool = 
     heights += _draw_measured(speedup, sweep, points, style)
     scale_cores(speedup, most)
     scale_speedups(speedup, min(heights), most)
-    label_x(speedup, f"Workers (measured on {sweep.cores} core{'s' * (sweep.cores > 1)})")
+    label_x(speedup, f"Workers (measured on {counted(sweep.cores, 'core')})")
     _draw_karp_flatt(serial, sweep, points, style)
     return figure
 

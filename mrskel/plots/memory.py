@@ -11,7 +11,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter
 
 from mrskel.measure import MemoryUse
-from mrskel.measure.plan import size_text
+from mrskel.measure.memory_use import PAUSE_KINDS
+from mrskel.measure.wording import size_text
 from mrskel.plots.figures import framed_figure
 from mrskel.plots.style import (
     INK,
@@ -26,7 +27,6 @@ from mrskel.runtime.memory_record import thinned
 
 _LIMIT: dict[str, Any] = {"color": "#ee3355", "linewidth": 2}
 _PAUSE: dict[str, Any] = {"color": INK, "linewidth": 0.4}  # The edge keeps a short pause visible.
-_KINDS = ("minor", "major", "spill")
 _COLUMNS = 600  # About one for each pixel. More would only keep the browser busy.
 _MOST_HEADROOM = 8  # A limit further above the peak would squash the spaces into a line.
 
@@ -63,10 +63,12 @@ def _draw_spaces(axes: Axes, use: MemoryUse, limit: float | None) -> None:
 
 def _draw_pauses(axes: Axes, use: MemoryUse) -> None:
     style_axes(axes, "")
-    for lane, kind in enumerate(_KINDS):
+    for lane, kind in enumerate(PAUSE_KINDS):
         axes.broken_barh(use.pauses(kind), (lane - 0.3, 0.6), **_PAUSE, gid=f"pauses-{kind}")
-    axes.set_yticks(range(len(_KINDS)), [f"{kind} × {use.count(kind):,}" for kind in _KINDS])
-    axes.set_ylim(len(_KINDS) - 0.4, -0.6)
+    axes.set_yticks(
+        range(len(PAUSE_KINDS)), [f"{kind} × {use.count(kind):,}" for kind in PAUSE_KINDS]
+    )
+    axes.set_ylim(len(PAUSE_KINDS) - 0.4, -0.6)
     axes.set_xlim(0, use.seconds or None)
     axes.xaxis.set_major_formatter(EngFormatter("s"))
     label_x(axes, "Time since the run began")

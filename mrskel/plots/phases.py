@@ -8,8 +8,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from mrskel.measure import Point, Sweep
-from mrskel.measure.plan import Configuration, describe
+from mrskel.measure.plan import Configuration
 from mrskel.measure.summary import BETWEEN
+from mrskel.measure.wording import describe
 from mrskel.plots.figures import framed_figure
 from mrskel.plots.style import INK, label_x, phase_colours, style_axes
 

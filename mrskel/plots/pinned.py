@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from mrskel.measure import Sweep
 from mrskel.measure.answers import first_difference
+from mrskel.tables import counted
 
 
 def named_sweeps(sweep: Sweep, pinned: Iterable[Sweep] | Mapping[str, Sweep]) -> dict[str, Sweep]:
@@ -35,7 +36,7 @@ def is_elsewhere(sweep: Sweep, other: Sweep) -> bool:
 
 
 def machine_name(sweep: Sweep) -> str:
-    return sweep.machine.name if sweep.machine else f"{sweep.cores} core{'s' * (sweep.cores > 1)}"
+    return sweep.machine.name if sweep.machine else counted(sweep.cores, "core")
 
 
 def machines_in_words(sweep: Sweep, pinned: Mapping[str, Sweep]) -> str:

@@ -15,10 +15,9 @@ from mrskel.measure.stream_model import StreamModel, milliseconds
 from mrskel.measure.stream_timing import StreamComparison, StreamRun, Visit
 from mrskel.plots.figures import framed_figure
 from mrskel.plots.lanes import IDLE, Bars, Window, draw_bars, set_up_lanes, short
-from mrskel.plots.style import FONT_SIZE, INK, label_x, style_axes
+from mrskel.plots.style import FONT_SIZE, INK, SERIES_COLOURS, label_x, style_axes
+from mrskel.tables import counted
 
-# Paul Tol's colours for colour-blind readers, one for each stage.
-_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377")
 _MEASURED: dict[str, Any] = {"color": INK, "alpha": 0.55, "linewidth": 0}
 _TEXTBOOK: dict[str, Any] = {"fill": False, "edgecolor": INK, "linestyle": "--", "linewidth": 1.2}
 _TEXT: dict[str, Any] = {"color": INK, "fontsize": FONT_SIZE - 1, "va": "center"}
@@ -53,7 +52,7 @@ def plot_streams(timed: StreamComparison) -> Figure:
 def _draw_service_times(axes: Axes, model: StreamModel) -> None:
     _set_up_bars(axes, "Stage time / width", _names(model))
     for number, stage in enumerate(model.stages):
-        axes.barh(number, 1000 * stage.service_time, 0.7, color=_COLOURS[number])
+        axes.barh(number, 1000 * stage.service_time, 0.7, color=SERIES_COLOURS[number])
         is_blamed = stage in model.bottlenecks and len(model.bottlenecks) < len(model.stages)
         label = f" {milliseconds(stage.service_time)}{', bottleneck' * is_blamed}"
         axes.text(1000 * stage.service_time, number, label, **_TEXT)
@@ -140,7 +139,7 @@ def _draw_visits(
     set_up_lanes(axes, title, lanes, window)
     _, stage, start, end = map(np.array, zip(*lane_of, strict=True))
     bars = Bars(np.array(list(lane_of.values())), start, end, stage)
-    draw_bars(axes, bars, lanes, _COLOURS, window)
+    draw_bars(axes, bars, lanes, SERIES_COLOURS, window)
     for visit, lane in lane_of.items() if lanes <= _MOST_NUMBERED_LANES else ():
         right = min(visit.end, window[1])
         if right - visit.start >= _LEAST_NUMBERED_SHARE * window[1]:
@@ -161,12 +160,12 @@ def _caption(timed: StreamComparison) -> str:
     )
     return (
         f"{model.verdict}\nMeasured: a result every {pipeline}; normal form {normal}.\n"
-        f"Both are real streams on {model.workers} worker{'s' * (model.workers > 1)}. "
+        f"Both are real streams on {counted(model.workers, 'worker')}. "
         "Their stages sleep, so they do not compete for cores."
     )
 
 
 def _legend_entries(model: StreamModel) -> list[tuple[Artist, str]]:
-    stages = zip(_COLOURS, model.stages, strict=False)
+    stages = zip(SERIES_COLOURS, model.stages, strict=False)
     keys: list[tuple[Artist, str]] = [(Patch(color=c), short(each.name)) for c, each in stages]
     return [*keys, (Patch(**IDLE), "idle")]

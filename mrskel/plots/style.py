@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 
-from mrskel.measure.plan import option_text
+from mrskel.measure.wording import option_text
 
 # Text and axes. In a widget this colour is swapped for the theme's, so use it for nothing else.
 INK = "#212122"
@@ -51,6 +51,9 @@ _MUSCLE_COLOURS = (
     *("#77aadd", "#ee8866", "#44bb99", "#eedd88", "#aa4499"),
     *("#99ddff", "#aaaa00", "#ffaabb", "#6655bb", "#117733", "#004488"),
 )
+
+# For anything else that is told apart by colour, such as clusters or a stream's stages.
+SERIES_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#bbbbbb")
 
 IDEAL: dict[str, Any] = {"color": INK, "alpha": 0.6, "linestyle": ":"}
 
@@ -144,6 +147,15 @@ def scale_from_zero(axes: Axes, high: float, unit: str) -> None:
     axes.set_ylim(0, 1.1 * high)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(EngFormatter(unit))
+
+
+def scale_speedups(axes: Axes, low: float, high: float) -> None:
+    """A logarithmic y axis, on which a slow store's points stay apart from zero."""
+    axes.set_yscale("log")
+    axes.set_ylim(low / 1.25, high * 1.25)
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
+    axes.yaxis.set_minor_locator(NullLocator())
+    axes.yaxis.set_major_formatter("{x:g}×")
 
 
 def label_x(axes: Axes, label: str) -> None:

@@ -7,22 +7,24 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import (
-    LogLocator,
-    MaxNLocator,
-    NullLocator,
-    PercentFormatter,
-    StrMethodFormatter,
-)
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from mrskel.measure import Measure, Sweep
-from mrskel.measure.plan import describe
+from mrskel.measure.wording import describe
 from mrskel.plots.axis import Axis, HeapAxis, WorkersAxis, axis_for
 from mrskel.plots.curves import Curve, curves_of
 from mrskel.plots.figures import framed_figure
 from mrskel.plots.forecast import CAVEAT, band_key, draw_forecast
 from mrskel.plots.pinned import answer_alike, machines_in_words, named_sweeps
-from mrskel.plots.style import IDEAL, INK, scale_from_zero, scale_to, seconds_text, style_axes
+from mrskel.plots.style import (
+    IDEAL,
+    INK,
+    scale_from_zero,
+    scale_speedups,
+    scale_to,
+    seconds_text,
+    style_axes,
+)
 
 Panel = Callable[[Axes, list[Curve]], None]
 
@@ -102,14 +104,11 @@ def _scale_speedup(axes: Axes, axis: Axis) -> None:
     """From zero, unless that would flatten what a small heap costs a store that is slow anyway."""
     low, high = axes.dataLim.intervaly
     if isinstance(axis, HeapAxis) and high > 8 * low:
-        axes.set_yscale("log")
-        axes.set_ylim(low / 1.3, high * 1.3)
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-        axes.yaxis.set_minor_locator(NullLocator())
+        scale_speedups(axes, low, high)
     else:
         axes.set_ylim(0, 1.08 * high)
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}×"))
+        axes.yaxis.set_major_formatter("{x:g}×")
 
 
 def _draw_ideal(axes: Axes, sweep: Sweep, axis: Axis, measure: Measure) -> None:

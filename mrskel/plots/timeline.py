@@ -29,6 +29,7 @@ from mrskel.plots.lanes import (
 from mrskel.plots.style import FONT_SIZE, INK, PHASE_COLOURS, label_x, phase_colours
 from mrskel.runtime import Trace
 from mrskel.runtime.trace import duration_text
+from mrskel.tables import counted
 
 Colouring = Literal["phase", "muscle"]
 
@@ -94,7 +95,7 @@ class TimelinePlot:
         self, axes: Axes, bars: Bars, colours: list[str], window: Window, is_small: bool
     ) -> None:
         kind = "Predicted, not measured:" if self.trace.is_predicted else "Measured:"
-        title = f"{kind} {self.trace.workers:,} worker{'s' * (self.trace.workers > 1)}"
+        title = f"{kind} {counted(self.trace.workers, 'worker')}"
         set_up_lanes(axes, title, self._lanes, window)
         shade(axes, self._run.stopped, self._lanes, window, **_STOPPED)
         draw_bars(axes, bars, self._lanes, colours, window)

@@ -1,7 +1,7 @@
 """How a notebook shows a trace: its figures, a small timeline, and where the time went."""
 
 from mrskel import tables
-from mrskel.measure.plan import size_text
+from mrskel.measure.wording import size_text
 from mrskel.plots.figures import to_svg
 from mrskel.plots.timeline import TimelinePlot
 from mrskel.runtime import Trace

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from mrskel.runtime.backend import CONVOY_SECONDS
-from mrskel.runtime.recorder import Recorder
 from mrskel.runtime.requests import Call
 from mrskel.runtime.run import Run
 from mrskel.runtime.strands import Siblings, Strand
+from mrskel.runtime.trace_recorder import Recorder
 
 if TYPE_CHECKING:
     from mrskel.runtime.remote.backend import RemoteBackend

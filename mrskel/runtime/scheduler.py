@@ -23,10 +23,10 @@ from mrskel.runtime.convoys import convoy_size, travel
 from mrskel.runtime.cores import limit_blas, release_blas
 from mrskel.runtime.interrupts import interrupt
 from mrskel.runtime.notes import explain
-from mrskel.runtime.recorder import Recorder
 from mrskel.runtime.requests import All, Plan
 from mrskel.runtime.run import Run
 from mrskel.runtime.strands import Siblings, Strand
+from mrskel.runtime.trace_recorder import Recorder
 
 BATCH = 64  # siblings made ready at once; they are still taken singly, which keeps the balance
 

@@ -16,10 +16,10 @@ from time import thread_time
 from typing import Any
 
 from mrskel.runtime.gil import is_plain
-from mrskel.runtime.recorder import Recorder
 from mrskel.runtime.requests import All, Call, Label, Plan, muscle_name
 from mrskel.runtime.run import Run
 from mrskel.runtime.trace import Task
+from mrskel.runtime.trace_recorder import Recorder
 
 MAX_DEPTH = 10_000
 

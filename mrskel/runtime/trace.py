@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from mrskel.runtime.memory_record import Collection, MemorySample
+from mrskel.tables import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -79,10 +80,7 @@ class Trace:
     @cached_property
     def span(self) -> float:
         """The seconds of the longest chain of tasks: what endless workers would need."""
-        ends: list[float] = []
-        for task in self.tasks:
-            ends.append(max((ends[earlier] for earlier in task.after), default=0.0) + task.seconds)
-        return min(max(ends, default=0.0), self.work)  # the two sums may round differently
+        return min(max(self._chain_ends, default=0.0), self.work)  # the sums may round apart
 
     @cached_property
     def phases(self) -> dict[str, float]:
@@ -96,9 +94,15 @@ class Trace:
     @cached_property
     def critical_path(self) -> tuple[int, ...]:
         """The positions in `tasks` of the longest chain, first to last."""
-        from mrskel.measure.summary import critical_path
+        path, candidates = [], tuple(reversed(range(len(self.tasks))))
+        while candidates:
+            path.append(max(candidates, key=self._chain_ends.__getitem__))
+            candidates = self.tasks[path[-1]].after
+        return tuple(reversed(path))
 
-        return critical_path(self)
+    @cached_property
+    def _chain_ends(self) -> list[float]:
+        return chain_ends(self.tasks)
 
     @cached_property
     def summary(self) -> str:
@@ -149,10 +153,18 @@ class Trace:
         if self.compile_seconds:
             times["compiling"] = self.compile_seconds
         details = ", ".join(f"{name} {duration_text(seconds)}" for name, seconds in times.items())
-        size = f"{_counted(len(self.tasks), 'task')} on {_counted(self.workers, 'worker')}"
+        size = f"{counted(len(self.tasks), 'task')} on {counted(self.workers, 'worker')}"
         advice = self.advice and f"\n{self.advice}"
         kind = "Predicted trace" if self.is_predicted else "Trace"
         return f"<{kind}: {duration_text(self.seconds)}, {size}, {details}>{advice}"
+
+
+def chain_ends(tasks: Iterable[Any]) -> list[float]:
+    """When each task would end if it could start as soon as those that it is `after` had ended."""
+    ends: list[float] = []
+    for task in tasks:
+        ends.append(max([ends[earlier] for earlier in task.after], default=0.0) + task.seconds)
+    return ends
 
 
 def covered_seconds(intervals: Iterable[tuple[float, float]]) -> float:
@@ -171,7 +183,3 @@ def covered_seconds(intervals: Iterable[tuple[float, float]]) -> float:
 
 def duration_text(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.3g} ms"
-
-
-def _counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from mrskel.measure import Sweep, SweepPlan
-from mrskel.measure.plan import describe
+from mrskel.measure.wording import describe
 from mrskel.plots.axis import Axis, axis_for
 from mrskel.plots.figures import framed_figure
 from mrskel.plots.style import (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mrskel.measure.plan import size_text
+from mrskel.measure.wording import size_text
 from mrskel.runtime.trace import duration_text
 from mrskel.thesis.records import PAUSES, ByRound, Panel, Timing
 from mrskel.thesis.verdicts import Ratio, Verdict, all_of

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping
 
-from mrskel.measure.plan import Configuration, size_text
+from mrskel.measure.plan import Configuration
+from mrskel.measure.wording import size_text
 from mrskel.thesis import workloads
 from mrskel.thesis.experiment import Contest
 from mrskel.thesis.findings import Finding, Side, needs

@@ -12,8 +12,9 @@ from typing import Any
 
 from mrskel.measure import AnswerMismatchError
 from mrskel.measure.answers import first_difference
-from mrskel.measure.plan import Configuration, describe
+from mrskel.measure.plan import Configuration
 from mrskel.measure.stopwatch import Stopwatch
+from mrskel.measure.wording import describe
 from mrskel.thesis.experiment import ByHand, Contest, Experiment
 from mrskel.thesis.records import Lap, Panel, Timing, fastest
 from mrskel.thesis.scale import Scale

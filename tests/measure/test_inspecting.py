@@ -9,7 +9,7 @@ import pytest
 
 import mrskel as ms
 from mrskel.measure.inspecting import SCHEMES
-from mrskel.measure.inspecting.recording import SENTENCE
+from mrskel.measure.inspecting.schemes import SENTENCE
 from mrskel.native.lexicon import spell
 from mrskel.stores import STORES
 

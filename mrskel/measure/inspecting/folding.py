@@ -10,15 +10,8 @@ import numpy as np
 
 from mrskel.inputs import words
 from mrskel.mapreduce import Emit, MapReduce
-from mrskel.measure.inspecting.recorder import (
-    Marks,
-    Recorder,
-    growth,
-    in_words,
-    quoted,
-    slot_cells,
-    some,
-)
+from mrskel.measure.inspecting.phrases import growth, in_words, quoted, some
+from mrskel.measure.inspecting.recorder import Marks, Recorder, slot_cells
 from mrskel.measure.inspecting.steps import Cell, Entry
 from mrskel.memory import PairRun
 from mrskel.native import Array, jit

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from mrskel.measure.inspecting.recorder import Marks, StagedRecorder, in_words, quoted, some
+from mrskel.measure.inspecting.phrases import in_words, quoted, some
+from mrskel.measure.inspecting.recorder import Marks, StagedRecorder
 from mrskel.measure.inspecting.steps import Cell, Entry
 from mrskel.native import Array
 from mrskel.stores import Job

@@ -2,7 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from typing import ClassVar, TypeAlias
@@ -14,6 +14,7 @@ from mrskel.mapreduce import MapReduce
 from mrskel.mapreduce.columns import LaneColumn
 from mrskel.mapreduce.compiled import CompiledMuscles
 from mrskel.mapreduce.reducing import Part
+from mrskel.measure.inspecting.phrases import quoted, some
 from mrskel.measure.inspecting.steps import Cell, Entry, Panel, Recording, Row, Setting, Step
 from mrskel.memory import PairRun
 from mrskel.memory.lists import list_starts
@@ -24,7 +25,6 @@ from mrskel.stores import StagedStore
 Marks: TypeAlias = Mapping[tuple[str, int, str], str]  # by panel, row and key
 
 MOST_SLOTS_SHOWN = 32
-_LONGEST_QUOTE = 24
 
 
 class Recorder(ABC):
@@ -192,25 +192,6 @@ def slot_cells(held: Mapping[int, tuple[Entry, ...]], slots: int) -> list[Cell]:
     """A cell for each slot or, once a table has grown large, for each that holds a key."""
     shown = range(slots) if slots <= MOST_SLOTS_SHOWN else sorted(held)
     return [Cell(f"slot {slot}", held.get(slot, ())) for slot in shown]
-
-
-def growth(before: int, after: int) -> str:
-    """The end of a sentence, for a table that had so many slots before a step and after it."""
-    return "." if before == after else f"; the table fills, and grows to {after:,} slots."
-
-
-def some(count: int, noun: str) -> str:
-    return f"{count or 'no'} {noun}{'' if count == 1 else 's'}"
-
-
-def quoted(key: str) -> str:
-    return f"“{key if len(key) <= _LONGEST_QUOTE else key[: _LONGEST_QUOTE - 1] + '…'}”"
-
-
-def in_words(keys: Sequence[str]) -> str:
-    """A few keys, for a sentence."""
-    *others, last = map(quoted, keys) if len(keys) <= 4 else [some(len(keys), "key")]
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _turns(shares: list[Array]) -> Iterator[tuple[int, int]]:

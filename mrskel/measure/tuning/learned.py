@@ -13,14 +13,15 @@ import numpy as np
 
 from mrskel.measure.features import sample_features
 from mrskel.measure.machine import describe_machine
-from mrskel.measure.plan import Configuration, describe, distinct, without
-from mrskel.measure.records import Point, Sweep
+from mrskel.measure.plan import Configuration, accepts, distinct, without
 from mrskel.measure.saving import load_sweep
-from mrskel.measure.tuning.neighbours import accepts
+from mrskel.measure.sweep_results import Point, Sweep
 from mrskel.measure.tuning.tree import Branch, Facts, Leaf, facts_of, fitted
+from mrskel.measure.wording import describe
 from mrskel.runtime.options import checked_integer
 from mrskel.skeletons import SkeletonLike, as_skeleton
 from mrskel.stores import STORES
+from mrskel.tables import NO_FORMULAS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -97,7 +98,7 @@ class LearnedTuner:
         return "\n".join(self.tree.lines())
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
+        return f'<pre class="{NO_FORMULAS}">{html.escape(repr(self))}</pre>'
 
 
 @dataclass(frozen=True)

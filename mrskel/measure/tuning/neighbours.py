@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mrskel.measure.plan import Configuration
+from mrskel.measure.plan import Configuration, accepts
 from mrskel.runtime import Options
 from mrskel.skeletons import Skeleton
 
@@ -72,11 +72,3 @@ class Space:
 
     def _slots(self, for_a_key: float) -> int:
         return min(max(1 << int(self.keys * for_a_key).bit_length(), _FEWEST_SLOTS), _MOST_SLOTS)
-
-
-def accepts(skeleton: Skeleton, options: Configuration) -> bool:
-    try:
-        skeleton.new_run(dict(options))
-    except ValueError:
-        return False
-    return True

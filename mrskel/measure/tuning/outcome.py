@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from mrskel import tables
-from mrskel.measure.plan import Configuration, describe
+from mrskel.measure.plan import Configuration
+from mrskel.measure.wording import describe
 from mrskel.runtime.trace import duration_text
 
 if TYPE_CHECKING:

@@ -4,7 +4,6 @@ Among many settings some will be lucky. So the best must beat the default again,
 """
 
 import math
-from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from numbers import Real
@@ -12,12 +11,12 @@ from time import perf_counter
 from typing import Any
 
 from mrskel.measure.answers import first_difference
-from mrskel.measure.plan import Configuration
+from mrskel.measure.compiler_watch import CompilerWatch
+from mrskel.measure.plan import Configuration, check_rereadable
 from mrskel.measure.stopwatch import OverdueError, Stopwatch
 from mrskel.measure.tuning import duel
 from mrskel.measure.tuning.neighbours import Space
 from mrskel.measure.tuning.outcome import Trial, Tuning
-from mrskel.measure.tuning.patience import CompilerWatch
 from mrskel.runtime import Trace
 from mrskel.runtime.trace import duration_text
 from mrskel.skeletons import Seq, Skeleton, SkeletonLike, as_skeleton
@@ -43,8 +42,7 @@ def tune(skeleton: SkeletonLike, x: Any, budget: float = 10.0, **fixed: Any) -> 
     """
     if isinstance(budget, bool) or not isinstance(budget, Real) or not budget > 0:
         raise ValueError(f"budget must be a number of seconds above 0, not {budget!r}")
-    if isinstance(x, Iterator):
-        raise TypeError("tune reads its input many times, so make this iterator a list")
+    check_rereadable(x)
     given = {name: value for name, value in fixed.items() if value is not None}
     search = _Search(as_skeleton(skeleton), x, given, float(budget))
     search.skeleton.new_run(fixed)  # Refuses bad options before any is measured.

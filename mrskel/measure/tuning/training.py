@@ -8,7 +8,7 @@ from typing import Any
 
 from mrskel.measure.features import sample_features
 from mrskel.measure.plan import Configuration, SweepPlan, distinct
-from mrskel.measure.records import Sweep
+from mrskel.measure.sweep_results import Sweep
 from mrskel.measure.sweeping import LiveSweep
 from mrskel.measure.workloads import Workload
 from mrskel.runtime import usable_cores

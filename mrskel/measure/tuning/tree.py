@@ -12,8 +12,10 @@ import numpy as np
 
 from mrskel.measure.features import Features
 from mrskel.measure.machine import Machine
-from mrskel.measure.plan import Configuration, describe
+from mrskel.measure.plan import Configuration
+from mrskel.measure.wording import describe
 from mrskel.native import Array
+from mrskel.tables import counted
 
 Facts: TypeAlias = Mapping[str, float]
 _FOLDS = "values fold"
@@ -47,7 +49,7 @@ class Leaf:
         return self
 
     def lines(self) -> Iterator[str]:
-        yield f"{describe(self.ranking[0])}  # {self.sweeps} sweep{'s' * (self.sweeps > 1)}"
+        yield f"{describe(self.ranking[0])}  # {counted(self.sweeps, 'sweep')}"
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from functools import partial
 import mrskel as ms
 from mrskel.measure import Workload, training_sweeps
 from mrskel.measure.answers import first_difference
-from mrskel.measure.plan import describe
+from mrskel.measure.compiler_watch import CompilerWatch
 from mrskel.measure.stopwatch import OverdueError, Stopwatch
-from mrskel.measure.tuning.patience import CompilerWatch
+from mrskel.measure.wording import describe
 from tests.benchmarks.contest import verdict
 from tests.benchmarks.errors import BenchmarkError
 from tests.benchmarks.machine import CORES

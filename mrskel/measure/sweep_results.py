@@ -7,20 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from mrskel.measure import laws, tables
+from mrskel.measure import laws, sweep_display
 from mrskel.measure.features import Features
 from mrskel.measure.machine import Machine
 from mrskel.measure.memory_use import MemoryUse
-from mrskel.measure.plan import (
-    Configuration,
-    SweepPlan,
-    describe,
-    on_one_worker,
-    plain,
-    without,
-)
+from mrskel.measure.plan import Configuration, SweepPlan, on_one_worker, without
 from mrskel.measure.scaling import Scaling
 from mrskel.measure.spreadsheet import to_csv
+from mrskel.measure.wording import describe, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -233,7 +227,7 @@ class Sweep:
         }
 
     def __repr__(self) -> str:
-        return tables.as_text(self)
+        return sweep_display.as_text(self)
 
     def _repr_html_(self) -> str:
-        return tables.as_html(self)
+        return sweep_display.as_html(self)

@@ -1,14 +1,14 @@
 """Trace one run while no other measurement is under way."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-from mrskel.measure.plan import Configuration
+from mrskel.measure.plan import Configuration, check_rereadable
 from mrskel.measure.stopwatch import Stopwatch
 from mrskel.runtime import Trace
 from mrskel.skeletons import SkeletonLike, as_skeleton
 
-_PAINT_SECONDS = 0.25  # for a notebook to show the widget that asked, on the cores that we need
+_PAINT_SECONDS = 0.25  # a whole new widget takes longer to paint than a plot
 
 
 class LiveTrace:
@@ -19,8 +19,7 @@ class LiveTrace:
     """
 
     def __init__(self, skeleton: SkeletonLike, x: Any, options: Configuration) -> None:
-        if isinstance(x, Iterator):
-            raise TypeError("Each run reads the input again, so make this iterator a list")
+        check_rereadable(x)
         self._skeleton, self._x, self._options = as_skeleton(skeleton), x, options
         self._stopwatch = Stopwatch()
         self.workers = self._skeleton.new_run(dict(options)).workers  # Refuses bad options, too.
@@ -28,10 +27,10 @@ class LiveTrace:
     def run(self, show: Callable[[Trace], object] = lambda trace: None) -> Trace:
         """Nothing is measured while `show` runs. After `cancel`, this raises `CancelledError`."""
         with self._stopwatch.turn():
-            self._stopwatch.cancelled.wait(_PAINT_SECONDS)
+            self._stopwatch.let_browser_paint(_PAINT_SECONDS)
             show(trace := self._stopwatch.trace(self._skeleton, self._x, self._options))
         return trace
 
     def cancel(self) -> None:
         """End the run now."""
-        self._stopwatch.cancelled.set()
+        self._stopwatch.cancel()

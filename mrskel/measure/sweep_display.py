@@ -4,10 +4,11 @@ import html
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from mrskel.measure.plan import describe, option_text, size_text
+from mrskel.measure.wording import describe, option_text, size_text
+from mrskel.tables import NO_FORMULAS
 
 if TYPE_CHECKING:
-    from mrskel.measure.records import Point, Sweep
+    from mrskel.measure.sweep_results import Point, Sweep
 
 _MOST_ROWS, _BAR_PIXELS = 40, 80
 
@@ -27,9 +28,8 @@ def as_html(sweep: "Sweep") -> str:
         rows[_MOST_ROWS:] = [f'<td colspan="{len(columns)}">{hidden:,} more in .table</td>']
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     notes = "<br>".join(map(html.escape, _notes(sweep)))
-    # The classes keep MathJax from reading a dollar sign as the start of a formula.
     return (
-        '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">'
+        f'<div class="{NO_FORMULAS}" style="overflow-x: auto">'
         '<table style="margin-left: 0; white-space: nowrap; table-layout: auto">'
         f"<thead><tr>{header}</tr></thead><tbody>{body}</tbody></table><p>{notes}</p></div>"
     )

@@ -1,15 +1,11 @@
-"""Record a scheme at work on a sentence, and find the thesis's diagrams among the steps."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+"""Check a sentence and its options, and have the scheme's recorder go through it."""
 
 from mrskel.inputs import words
 from mrskel.measure.inspecting.folding import DenseRecorder, HashRecorder, PartitionedRecorder
+from mrskel.measure.inspecting.one_table import CachedRecorder, ConcurrentRecorder, SerialRecorder
 from mrskel.measure.inspecting.phoenix import PhoenixRecorder
 from mrskel.measure.inspecting.recorder import MOST_SLOTS_SHOWN, Recorder
 from mrskel.measure.inspecting.steps import Recording, Setting, Step
-from mrskel.measure.inspecting.tables import CachedRecorder, ConcurrentRecorder, SerialRecorder
 from mrskel.runtime.options import checked_integer, did_you_mean
 
 SENTENCE = "the cat sat on the mat and the dog sat on the cat on the mat"
@@ -84,61 +80,3 @@ def _size(store: str, name: str, given: int | None, usual: int | None) -> int | 
     if given is not None and usual is None:
         raise ValueError(f"store={store!r} has no {name}")
     return usual if given is None else checked_integer(name, given, 1, MOST_SLOTS)
-
-
-def _marks(step: Step, mark: str, panel: str) -> int:
-    rows = step.panels[panel].rows if panel in step.panels else ()
-    return sum(entry.mark == mark for row in rows for entry in row.entries)
-
-
-def _fullest_column(step: Step) -> tuple[int, int, int]:
-    rows = step.panels["column"].rows if "column" in step.panels else ()
-    keys = len(rows[0].entries) if rows else 0
-    return len(rows), keys, _marks(step, "merged", "column")
-
-
-@dataclass(frozen=True)
-class ThesisDiagram:
-    """The options of a recording, and how well each of its steps would serve as the diagram."""
-
-    title: str
-    options: dict[str, Any]
-    merit: Callable[[Step], Any]
-
-    def step_in(self, recording: Recording) -> Step:
-        return max(reversed(recording.steps), key=self.merit)
-
-
-THESIS_DIAGRAMS = {
-    "4.3": ThesisDiagram(
-        "cache",
-        {"store": "cached", "workers": 2},
-        lambda step: (_marks(step, "evicted", "table"), step.phase == "store"),
-    ),
-    "4.4": ThesisDiagram(
-        "hash array", {"store": "phoenix", "workers": 1}, lambda step: step.phase == "store"
-    ),
-    "4.5": ThesisDiagram("pipeline", {"store": "phoenix", "workers": 2}, lambda step: step.number),
-    "4.6": ThesisDiagram("join", {"store": "phoenix", "workers": 4, "buckets": 2}, _fullest_column),
-}
-
-
-def find_diagram(name: str) -> ThesisDiagram:
-    """A diagram, by its number or its title."""
-    for number, diagram in THESIS_DIAGRAMS.items():
-        if str(name) in (number, diagram.title):
-            return diagram
-    names = ", ".join(f"{number!r} ({each.title!r})" for number, each in THESIS_DIAGRAMS.items())
-    raise ValueError(f"The diagrams are {names}, not {name!r}")
-
-
-def thesis_diagram(name: str, text: str = SENTENCE) -> Step:
-    """One of the thesis's diagrams, as a step of a real store's work on `text`.
-
-    They are "4.3" or "cache", "4.4" or "hash array", "4.5" or "pipeline", and "4.6" or "join".
-
-    >>> [row.label for row in thesis_diagram("4.6").panels["column"].rows]
-    ['column ...', 'round 1', 'round 2']
-    """
-    diagram = find_diagram(name)
-    return diagram.step_in(inspect_store(text, **diagram.options))

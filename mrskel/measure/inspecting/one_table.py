@@ -5,15 +5,8 @@ from typing import ClassVar, cast
 
 import numpy as np
 
-from mrskel.measure.inspecting.recorder import (
-    Marks,
-    StagedRecorder,
-    growth,
-    in_words,
-    quoted,
-    slot_cells,
-    some,
-)
+from mrskel.measure.inspecting.phrases import growth, in_words, quoted, some
+from mrskel.measure.inspecting.recorder import Marks, StagedRecorder, slot_cells
 from mrskel.measure.inspecting.steps import Cell
 from mrskel.memory import PairRun
 from mrskel.native import Array, Table

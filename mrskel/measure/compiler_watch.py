@@ -1,8 +1,8 @@
-"""How long to wait for a run. Time spent compiling is not held against it."""
+"""Know that numba is compiling while it is, so as to say so, or to wait longer for a run."""
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
 
@@ -42,3 +42,18 @@ class CompilerWatch(event.Listener):  # type: ignore[misc]  # numba has no type 
     def seconds_left(self, start: float, limit: float) -> float:
         """Of `limit`, for a run that began at `start`. Compiling starts the count anew."""
         return math.inf if self._depth else max(start, self._idle_since) + limit - perf_counter()
+
+
+@contextmanager
+def when_compiling(tell: Callable[[], object]) -> Iterator[None]:
+    """Call `tell` whenever a function starts to compile, on any thread."""
+
+    class Listener(event.Listener):  # type: ignore[misc]  # numba has no type hints
+        def on_start(self, _event: object) -> None:
+            tell()
+
+        def on_end(self, _event: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
