@@ -1,4 +1,9 @@
-"""Algorithmic skeletons and shared-memory MapReduce."""
+"""Algorithmic skeletons and shared-memory MapReduce.
+
+>>> import mrskel as ms
+>>> ms.Map(str.split, len, max).run("to be or not")
+3
+"""
 
 from mrskel import datasets, generate, shipped, tables
 from mrskel.checking import check

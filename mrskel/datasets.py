@@ -1,4 +1,8 @@
-"""The sample data that comes with mrskel. Its credits are in `path("README.md")`."""
+"""The sample data that comes with mrskel. Its credits are in `path("README.md")`.
+
+>>> novel("persuasion").names
+('persuasion',)
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""Inputs of any size for the applications. The same arguments always give the same input."""
+"""Inputs of any size for the applications. The same arguments always give the same input.
+
+>>> points(100, dimensions=3).shape
+(100, 3)
+"""
 
 import math
 from typing import Any

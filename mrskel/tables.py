@@ -1,4 +1,8 @@
-"""Small HTML tables, for the rich displays of results. Whatever is put in them stays text."""
+"""Small HTML tables, for the rich displays of results. Whatever is put in them stays text.
+
+>>> "&lt;b&gt;" in table(["tag"], [["<b>"]], "One row.")
+True
+"""
 
 import html
 import numbers

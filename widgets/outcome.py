@@ -49,6 +49,7 @@ class Outcome:
 
     @property
     def title(self) -> str:
+        """The program and the input that were measured."""
         return self.choices.title()
 
     @property

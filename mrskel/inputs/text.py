@@ -36,6 +36,11 @@ class Text:
 
     @property
     def documents(self) -> tuple[str, ...]:
+        """Each document as a string.
+
+        >>> Text("To be").documents
+        ('To be',)
+        """
         return self._documents
 
     @property
@@ -45,7 +50,11 @@ class Text:
 
     @functools.cached_property
     def lengths(self) -> Array:
-        """Each document's number of characters."""
+        """Each document's number of characters.
+
+        >>> Text(["To be,", "or"]).lengths.tolist()
+        [6, 2]
+        """
         return np.fromiter(map(len, self.sources), np.int64, len(self.names))
 
     @functools.cached_property

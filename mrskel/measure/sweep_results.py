@@ -76,9 +76,11 @@ class Sweep:
     describe the workload, for the learned tuner.
 
     >>> one, two = Point({"workers": 1}, (3.0,), 0), Point({"workers": 2}, (2.0,), 0)
-    >>> Sweep(SweepPlan.of([two.options]), (one, two), cores=2).table[["workers", "speedup"]]
-       workers  speedup
-    0        2      1.5
+    >>> made = Sweep(SweepPlan.of([two.options]), (one, two), cores=2)
+    >>> made.speedup(two), round(made.karp_flatt(two), 2), made.reference(two, "speedup") is one
+    (1.5, 0.33, True)
+    >>> made.series(two) == [one, two], round(made.scaling(two).columns["serial_fraction"], 2)
+    (True, 0.33)
     """
 
     plan: SweepPlan
@@ -90,18 +92,34 @@ class Sweep:
 
     @property
     def rows(self) -> list[Point]:
-        """The points that were asked for, without those measured only to compare with."""
+        """The points that were asked for, without those measured only to compare with.
+
+        >>> import mrskel as ms
+        >>> measured = ms.sweep(abs, -1, workers=2)
+        >>> len(measured.rows), len(measured.points)
+        (1, 2)
+        """
         return [point for row in self.plan.rows for point in self.points if point.options == row]
 
     @property
     def baseline(self) -> Point | None:
-        """What `speedup` compares every row with, or None while nothing is measured."""
+        """What `speedup` compares every row with, or None while nothing is measured.
+
+        >>> import mrskel as ms
+        >>> ms.sweep(abs, -1, workers=2).baseline.options
+        {'workers': 1}
+        """
         candidates = [point for point in self.points if point.options in self.plan.baselines]
         return min(candidates, key=lambda point: point.seconds, default=None)
 
     @property
     def fastest(self) -> Point | None:
-        """The row with the least time, or None while no row is measured."""
+        """The row with the least time, or None while no row is measured.
+
+        >>> import mrskel as ms
+        >>> ms.Seq(abs).run(-1, **ms.sweep(abs, -1, workers=[1, 2]).fastest.options)
+        1
+        """
         return min(self.rows, key=lambda point: point.seconds, default=None)
 
     def reference(self, row: Point, measure: Measure) -> Point:
@@ -128,6 +146,11 @@ class Sweep:
         """Numbers of cores, each with the least and the most speedup predicted for `row`'s setting.
 
         They differ by which point's trace is replayed: more workers have seen more contention.
+
+        >>> import mrskel as ms
+        >>> measured = ms.sweep(ms.Map(range, abs, sum), 4, workers=1)
+        >>> measured.predicted(measured.fastest)[-1]
+        (64, ..., ...)
         """
         reference = self.reference(row, measure).seconds
         speedups: dict[int, list[float]] = {}
@@ -150,6 +173,10 @@ class Sweep:
         """A row for each setting: work, span, and the fits of Amdahl's law and the Universal one.
 
         Points beyond the real cores are fitted only on request, as for muscles that sleep.
+
+        >>> import mrskel as ms
+        >>> ms.sweep(abs, -1, workers=[1, 2]).laws()[["work", "span", "serial_fraction"]].shape
+        (1, 3)
         """
         import pandas as pd
 
@@ -164,18 +191,34 @@ class Sweep:
 
     @property
     def table(self) -> "pd.DataFrame":
-        """A row for each configuration: its options, its times, its memory and its speedups."""
+        """A row for each configuration: its options, its times, its memory and its speedups.
+
+        >>> import mrskel as ms
+        >>> ms.sweep(abs, -1, workers=1).table[["workers", "speedup"]]
+           workers  speedup
+        0        1      1.0
+        """
         import pandas as pd
 
         columns = [*self.plan.option_names, *_COLUMNS]
         return pd.DataFrame([self._record(row) for row in self.rows], columns=columns)
 
     def to_csv(self, path: str | Path | None = None) -> str | None:
-        """Write `table` to a file, or give it as text. No cell can act as a formula."""
+        """Write `table` to a file, or give it as text. No cell can act as a formula.
+
+        >>> import mrskel as ms
+        >>> ms.sweep(abs, -1, workers=1).to_csv()
+        'workers,seconds,...'
+        """
         return to_csv(self.table, path)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write all but `answer` as JSON, for `load_sweep`. A failure leaves an old file whole."""
+        """Write all but `answer` as JSON, for `load_sweep`. A failure leaves an old file whole.
+
+        >>> import mrskel as ms, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     ms.sweep(abs, -1, workers=1).save(f"{folder}/abs.json")
+        """
         from mrskel.measure.saving import save_sweep
 
         save_sweep(self, path)
@@ -192,19 +235,30 @@ class Sweep:
 
         Against workers, `predict` adds a panel out to 64 cores. `pinned` sweeps, in a list or
         by name, are drawn fainter.
+
+        >>> import mrskel as ms
+        >>> figure = ms.sweep(abs, -1, workers=[1, 2]).plot("self_speedup", predict=False)
         """
         from mrskel.plots import plot_sweep
 
         return plot_sweep(self, measure, against, predict=predict, pinned=pinned)
 
     def plot_phases(self) -> "Figure":
-        """Draw a bar for each row, divided into the phases or muscles of its median run."""
+        """Draw a bar for each row, divided into the phases or muscles of its median run.
+
+        >>> import mrskel as ms
+        >>> figure = ms.sweep(ms.Map(range, abs, sum), 4, workers=1).plot_phases()
+        """
         from mrskel.plots import plot_phases
 
         return plot_phases(self)
 
     def plot_laws(self, row: Point | None = None, *, oversubscribed: bool = False) -> "Figure":
-        """Draw the setting of `row`, by default the fastest, among the laws of speedup."""
+        """Draw the setting of `row`, by default the fastest, among the laws of speedup.
+
+        >>> import mrskel as ms
+        >>> figure = ms.sweep(ms.Map(range, abs, sum), 4, workers=[1, 2]).plot_laws()
+        """
         from mrskel.plots import plot_laws
 
         return plot_laws(self, row, oversubscribed=oversubscribed)

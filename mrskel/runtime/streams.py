@@ -65,7 +65,16 @@ class Stream:
         return result
 
     def close(self) -> None:
-        """Start no more muscles, and wait for those that are running."""
+        """Start no more muscles, and wait for those that are running.
+
+        >>> import mrskel as ms
+        >>> results = ms.Seq(abs).stream([-1, -2])
+        >>> next(results)
+        1
+        >>> results.close()
+        >>> list(results)
+        []
+        """
         self._flow.close(wait=True)
 
     def __enter__(self) -> Self:

@@ -74,17 +74,34 @@ class Trace:
 
     @cached_property
     def work(self) -> float:
-        """The seconds of all tasks together: what one worker would need."""
+        """The seconds of all tasks together: what one worker would need.
+
+        >>> import mrskel as ms
+        >>> trace = ms.Map(range, abs, sum).trace(4)
+        >>> trace.work == sum(task.seconds for task in trace.tasks)
+        True
+        """
         return sum((task.seconds for task in self.tasks), 0.0)
 
     @cached_property
     def span(self) -> float:
-        """The seconds of the longest chain of tasks: what endless workers would need."""
+        """The seconds of the longest chain of tasks: what endless workers would need.
+
+        >>> import mrskel as ms
+        >>> trace = ms.Map(range, abs, sum).trace(4)
+        >>> trace.work / trace.span >= 1  # the most speedup that there can be
+        True
+        """
         return min(max(self._chain_ends, default=0.0), self.work)  # the sums may round apart
 
     @cached_property
     def phases(self) -> dict[str, float]:
-        """For each phase, in order of first start, the wall seconds in which it had a task."""
+        """For each phase, in order of first start, the wall seconds in which it had a task.
+
+        >>> import mrskel as ms
+        >>> list(ms.MapReduce(lambda chunk, emit: emit(0, 1)).trace([1]).phases)
+        ['map', 'store', 'reduce']
+        """
         intervals: dict[str, list[tuple[float, float]]] = {}
         for task in sorted(self.tasks, key=lambda task: task.start):
             if task.phase is not None:
@@ -93,7 +110,13 @@ class Trace:
 
     @cached_property
     def critical_path(self) -> tuple[int, ...]:
-        """The positions in `tasks` of the longest chain, first to last."""
+        """The positions in `tasks` of the longest chain, first to last.
+
+        >>> import mrskel as ms
+        >>> trace = ms.Map(range, abs, sum).trace(4)
+        >>> [trace.tasks[i].name for i in trace.critical_path]
+        ['range', 'abs', 'sum']
+        """
         path, candidates = [], tuple(reversed(range(len(self.tasks))))
         while candidates:
             path.append(max(candidates, key=self._chain_ends.__getitem__))
@@ -106,19 +129,34 @@ class Trace:
 
     @cached_property
     def summary(self) -> str:
-        """One sentence on where the time went."""
+        """One sentence on where the time went.
+
+        >>> import mrskel as ms
+        >>> ms.Seq(abs).trace(-1, workers=1).summary
+        'Of ... on 1 worker, ...'
+        """
         from mrskel.measure.summary import summary
 
         return summary(self)
 
     def predict(self, workers: int) -> float:
-        """The seconds that these tasks would take on that many cores, without compiling."""
+        """The seconds that these tasks would take on that many cores, without compiling.
+
+        >>> import mrskel as ms
+        >>> ms.Map(range, abs, sum).trace(4).predict(16) > 0
+        True
+        """
         from mrskel.measure.prediction import predict
 
         return predict(self, workers)
 
     def replay(self, workers: int) -> "Trace":
-        """The schedule behind `predict`, as a trace."""
+        """The schedule behind `predict`, as a trace.
+
+        >>> import mrskel as ms
+        >>> ms.Map(range, abs, sum).trace(4).replay(16)
+        <Predicted trace: ..., 6 tasks on 16 workers, ...>
+        """
         from mrskel.measure.prediction import replay
 
         return replay(self, workers)
@@ -126,13 +164,22 @@ class Trace:
     def plot(
         self, colour: Literal["phase", "muscle"] = "phase", window: Sequence[float] | None = None
     ) -> "Figure":
-        """Draw a row for each worker, for the whole run or a `(start, end)` of it in seconds."""
+        """Draw a row for each worker, for the whole run or a `(start, end)` of it in seconds.
+
+        >>> import mrskel as ms
+        >>> figure = ms.Map(range, abs, sum).trace(4).plot(colour="muscle")
+        """
         from mrskel.plots import plot_timeline
 
         return plot_timeline(self, colour, window)
 
     def to_chrome(self, path: str | os.PathLike[str]) -> None:
-        """Write a JSON file in Chrome's trace format, for Perfetto or chrome://tracing."""
+        """Write a JSON file in Chrome's trace format, for Perfetto or chrome://tracing.
+
+        >>> import mrskel as ms, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     ms.Seq(abs).trace(-1).to_chrome(f"{folder}/run.json")
+        """
         from mrskel.measure.chrome import write_chrome_trace
 
         write_chrome_trace(self, path)
@@ -143,7 +190,11 @@ class Trace:
         return trace_html(self)
 
     def plot_memory(self) -> "Figure":
-        """Draw the bytes in use over time, by space, with the limit and the collections."""
+        """Draw the bytes in use over time, by space, with the limit and the collections.
+
+        >>> import mrskel as ms
+        >>> figure = ms.apps.word_count().trace("to be or not", heap="8MB").plot_memory()
+        """
         from mrskel.plots import plot_memory
 
         return plot_memory(self)

@@ -139,7 +139,12 @@ class Skeleton(Drawable, ABC):
         return tuple(each for group in groups for each in group if isinstance(each, Skeleton))
 
     def stores_at_once(self, workers: int) -> int:
-        """How many MapReduces in this skeleton can be under way together, sharing one heap."""
+        """How many MapReduces in this skeleton can be under way together, sharing one heap.
+
+        >>> import mrskel as ms
+        >>> ms.Map(list, ms.apps.word_count(), list).stores_at_once(4)
+        4
+        """
         inside = (child.stores_at_once(workers) for child in self.children)
         return max(inside, default=int(self.uses_store))
 
@@ -147,7 +152,12 @@ class Skeleton(Drawable, ABC):
         """Raise if this skeleton cannot run with `options`. All are asked before a run starts."""
 
     def new_run(self, given: dict[str, Any]) -> Run:
-        """A run with these options, once every skeleton in the program has accepted them."""
+        """A run with these options, once every skeleton in the program has accepted them.
+
+        >>> import mrskel as ms
+        >>> ms.Seq(abs).new_run({"workers": 3}).workers
+        3
+        """
         options = Options(**given)
         skeletons = list(self._walk())
         has_store = any(each.uses_store for each in skeletons)

@@ -33,6 +33,7 @@ class Scale:
 
     @classmethod
     def here(cls, quick: bool = False) -> Self:
+        """The scale for this machine's cores and free memory."""
         return cls.of(usable_cores(), default_heap(), quick)
 
     @classmethod
@@ -45,6 +46,7 @@ class Scale:
 
     @property
     def workers(self) -> list[int]:
+        """The numbers of workers to measure, evenly spread from one to all the cores."""
         counts = np.linspace(1, self.cores, min(self.cores, _MOST_WORKER_COUNTS))
         return [round(count) for count in counts]
 
