@@ -11,7 +11,7 @@ from mrskel.runtime import Options, usable_cores
 from mrskel.runtime.options import MAX_WORKERS, checked_integer, did_you_mean
 from mrskel.stores import STORES
 from mrskel.widgets.catalogue import Application
-from mrskel.widgets.data_sets import DataSet
+from mrskel.widgets.data_sets import DataSet, is_own_file
 
 Grid = dict[str, Any]  # The arguments of one `combinations`.
 
@@ -25,6 +25,7 @@ OFFERS: dict[str, tuple[Any, ...]] = {
     "collector": ("copying", "compacting"),
     "backend": ("threads", "processes"),
 }
+USUAL_HEAPS = ("4 MB", "16 MB")
 _DEFAULTS = {"key_pool": False, "young": 1 / 3, "collector": "copying", "backend": "threads"}
 
 
@@ -46,7 +47,7 @@ class Choices:
     store: Sequence[Any] = ("auto", "phoenix")
     buckets: Sequence[int] = (16, 4096)
     key_pool: Sequence[bool] = (False,)
-    heap: Sequence[Any] = ("4 MB", "16 MB")
+    heap: Sequence[Any] = USUAL_HEAPS
     young: Sequence[float] = (1 / 3,)
     collector: Sequence[str] = ("copying",)
     backend: Sequence[Any] = ("threads",)
@@ -70,7 +71,10 @@ class Choices:
             given = {"data_set": "Generated", **given}
         offered = _named("data_set", given.pop("data_set", None), application.data_sets, "name")
         given |= {name: _as_list(given[name]) for name in OFFERS if name in given}
-        return cls(application, next(iter(offered), None), **given)
+        data_set = next(iter(offered), None)
+        if is_own_file(data_set):  # Sizes are compared with no limit, which it might not survive.
+            given.setdefault("heap", [])
+        return cls(application, data_set, **given)
 
     def __post_init__(self) -> None:
         checked_integer("workers", self.workers, 1, MAX_WORKERS)
@@ -98,8 +102,8 @@ class Choices:
     def input_maker(self) -> Callable[[], Any]:
         if self.data_set is None:
             return self.application.make_input
-        if self.data_set.takes("file") and not self.file:
-            raise ValueError("Give the path of your file, then press Run.")
+        if is_own_file(self.data_set) and not self.file:
+            raise ValueError("Give the path of your file or upload it, then press Run.")
         file = os.path.expanduser(self.file)  # noqa: PTH111  # Path would respell the rest
         return self.data_set.code(self.size, self.skew, file, self.reading)
 

@@ -9,7 +9,8 @@ import ipywidgets as w
 from mrskel.measure import SweepPlan
 from mrskel.runtime import usable_cores
 from mrskel.widgets.catalogue import Application
-from mrskel.widgets.choices import OFFERS, Choices, buckets_meaning
+from mrskel.widgets.choices import OFFERS, USUAL_HEAPS, Choices, buckets_meaning
+from mrskel.widgets.data_sets import is_own_file
 from mrskel.widgets.input_form import InputForm
 from mrskel.widgets.parts import Ticks, labelled, note
 
@@ -42,6 +43,9 @@ class Controls:
         self.workers = w.IntSlider(start.workers, min=1, max=most, layout={"width": "190px"})
         self.workers.tooltip = "Measures from 1 worker to this many"
         self.workers.observe(self._explain, "value")
+        self.input.data_set.observe(self._follow_data_set, "value")
+        self._is_on_file = is_own_file(start.data_set)
+        self._other_heaps: Sequence[Any] = USUAL_HEAPS if self._is_on_file else ()
         self.reasons = w.HTML()
         self.view = self._lay_out()
         self._explain()
@@ -70,6 +74,14 @@ class Controls:
         for value, box in ticks.boxes.items():
             box.description = _WORDING.get(name, str)(value)
         return ticks
+
+    def _follow_data_set(self, _change: object) -> None:
+        """The user's file has heap ticks of its own, apart from those of the other data sets."""
+        if is_own_file(self.input.data_set.value) != self._is_on_file:
+            self._is_on_file = not self._is_on_file
+            wanted, self._other_heaps = self._other_heaps, self.choices().heap
+            for size, box in self.heaps.boxes.items():
+                box.value = size in wanted
 
     def _lay_out(self) -> w.VBox:
         stores, *others = (

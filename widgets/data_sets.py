@@ -30,7 +30,8 @@ class Code:
 class DataSet:
     """`source` is an expression with gaps for `{size}`, `{skew}` or `{file}`, as is `about`.
 
-    The middle one of `sizes` is preselected. Files that end in `suffixes` are suggested.
+    The middle one of `sizes` is preselected. Files that end in `suffixes` are suggested, and
+    so is `reading_example`, if their reader takes options.
 
     >>> DataSet("Numbers", "np.arange({size})", "{size:,} numbers", sizes=(3,)).code(3)()
     array([0, 1, 2])
@@ -41,6 +42,7 @@ class DataSet:
     about: str
     sizes: tuple[int, ...] = ()
     suffixes: tuple[str, ...] = ()
+    reading_example: str = ""
 
     @property
     def usual_size(self) -> int | None:
@@ -62,6 +64,10 @@ class DataSet:
         return sorted(found)[:200] if self.suffixes else []
 
 
+def is_own_file(data_set: DataSet | None) -> bool:
+    return data_set is not None and data_set.takes("file")
+
+
 def _keywords(text: str) -> list[str]:
     """Arguments for a file's reader, which may only be names with plain values."""
     try:
@@ -73,8 +79,10 @@ def _keywords(text: str) -> list[str]:
     raise ValueError(f'Write the reader\'s options as in encoding="cp1252", not as {text!r}')
 
 
-def _own_file(reader: str, *suffixes: str) -> DataSet:
-    return DataSet("Your file", f"ms.{reader}({{file}})", "{file}", suffixes=suffixes)
+def _own_file(reader: str, suffixes: str, example: str = "") -> DataSet:
+    return DataSet(
+        "Your file", f"ms.{reader}({{file}})", "{file}", (), tuple(suffixes.split()), example
+    )
 
 
 def generated(source: str, about: str, *sizes: int) -> DataSet:
@@ -90,9 +98,9 @@ def points(dimensions: int, *sizes: int) -> DataSet:
     return generated(source, f"{{size:,}} points in {dimensions} dimensions", *sizes)
 
 
-TEXT_FILE = _own_file("read_text", ".txt", ".md", ".log")
-IMAGE_FILE = _own_file("read_image", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
-TABLE_FILE = _own_file("read_points", ".csv", ".tsv", ".dat", ".txt")
+TEXT_FILE = _own_file("read_text", ".txt .md .log", 'encoding="cp1252"')
+IMAGE_FILE = _own_file("read_image", ".png .jpg .jpeg .tif .tiff .bmp .webp")
+TABLE_FILE = _own_file("read_points", ".csv .tsv .dat .txt", 'columns=["x", "y"]')
 
 NOVELS = DataSet("Six novels", "ms.datasets.novels()", "Jane Austen's six novels (4 MB)")
 LIBRARY = DataSet(

@@ -16,15 +16,15 @@ from mrskel.widgets.experiment import Experiment
 from mrskel.widgets.explorer_style import STYLE
 from mrskel.widgets.live_plot import LivePlot
 from mrskel.widgets.outcome import Outcome, checked_view
-from mrskel.widgets.parts import labelled
+from mrskel.widgets.parts import button, labelled
 from mrskel.widgets.quiet import catch_up, when_quiet
-from mrskel.widgets.runner import Job, Runner, button
+from mrskel.widgets.runner import Job, MeasuringWidget, Runner
 from mrskel.widgets.script import name_of, sources
 
 _NO_DATA: Any = object()  # None may be a program's input.
 
 
-class Explorer(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
+class Explorer(MeasuringWidget):
     """Pick a program, its input and the options to compare; press Run; watch the points arrive.
 
     Give it a `skeleton` and its `data` to explore your own. `choices` preset the form, as in
@@ -43,7 +43,7 @@ class Explorer(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
         view: str = "cores",
         **choices: Any,
     ) -> None:
-        self._runner = runner = Runner(self._prepare)  # first: a refused Explorer is closed too
+        self.runner = runner = Runner(self._prepare)
         self._namespace = sys._getframe(1).f_globals  # for the user's names, in the Code view
         self.applications, start = _starting_from(skeleton, data, applications, choices)
         self.controls = Controls(self.applications, start)
@@ -69,14 +69,6 @@ class Explorer(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
         """What the latest run has measured."""
         return self.plot.outcome.sweep if self.plot.outcome else None
 
-    def run(self) -> None:
-        """Start a sweep and return at once, as the Run button does."""
-        self._runner.run()
-
-    def cancel(self) -> None:
-        """Stop the sweep and keep its points, as the Cancel button does."""
-        self._runner.cancel()
-
     def pin(self) -> None:
         """Keep the latest run's curves, to compare later runs with."""
         self.plot.pin()
@@ -90,15 +82,10 @@ class Explorer(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
     def wait(self, timeout: float | None = None) -> bool:
         """Block until the sweep has ended and is drawn. False means that time ran out first."""
         drawn = threading.Event()
-        if not self._runner.wait(timeout):
+        if not super().wait(timeout):
             return False
         when_quiet(drawn.set)
         return drawn.wait(timeout)
-
-    def close(self) -> None:
-        """Remove the widget, and leave nothing running behind it."""
-        self.cancel()
-        super().close()
 
     def __repr__(self) -> str:
         if (outcome := self.plot.outcome) is None:
@@ -123,7 +110,7 @@ class Explorer(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
     def _prepare(self) -> Job:
         choices = self.controls.choices()
         names = sources(choices, self._namespace, self._path_to(choices.application))
-        experiment = Experiment(choices, names, self._runner.say, self._show)
+        experiment = Experiment(choices, names, self.runner.say, self._show)
         self.progress.value, self.progress.max = 0, experiment.steps
         return Job(lambda: self._measure(experiment), experiment.cancel)
 

@@ -8,6 +8,7 @@ import ipywidgets as w
 from mrskel.widgets.catalogue import Application
 from mrskel.widgets.choices import Choices
 from mrskel.widgets.data_sets import SKEWS
+from mrskel.widgets.file_form import FileForm
 from mrskel.widgets.parts import labelled, note, show_if
 
 
@@ -26,14 +27,10 @@ class InputForm:
         self.skew = _dropdown(
             "Zipf's law: 0 is even, 1 is prose, 2 has one hot key", skews, start.skew
         )
-        self.file = w.Combobox(start.file, placeholder="Path of your file", layout=_stretchy(2))
-        self.reading = w.Text(start.reading, layout=_stretchy(1), tooltip="Options for the reader")
+        self.own_file = FileForm(start.file, start.reading)
         self.about = w.HTML()
         lists = self.application, self.grain, self.data_set, self.size, self.skew
-        self.rows = (
-            labelled("Program", *lists, self.about),
-            labelled("File", self.file, self.reading),
-        )
+        self.rows = labelled("Program", *lists, self.about), self.own_file.view
         self._offer_grains()
         self.grain.value = start.application
         self._offer_data_sets()
@@ -53,8 +50,8 @@ class InputForm:
             "data_set": self.data_set.value,
             "size": self.size.value,
             "skew": self.skew.value,
-            "file": self.file.value.strip(),
-            "reading": self.reading.value,
+            "file": self.own_file.path.value.strip(),
+            "reading": self.own_file.reading.value,
         }
 
     def _offer_grains(self) -> None:
@@ -74,14 +71,7 @@ class InputForm:
         sizes = sorted({*sizes, size}) if size else []
         _offer(self.size, [(f"size: {each:,}", each) for each in sizes], size)
         show_if(self.skew, bool(data_set and data_set.takes("skew")))
-        show_if(self.rows[1], bool(data_set and data_set.takes("file")))
-        if data_set:
-            self.file.options = data_set.files_here()
-            is_table = "read_points" in data_set.source
-            example = 'columns=["x", "y"]' if is_table else 'encoding="cp1252"'
-            self.reading.placeholder = f"Options, such as {example}"
-            show_if(self.reading, "read_image" not in data_set.source)
-            self.reading.value *= "read_image" not in data_set.source
+        self.own_file.suit(data_set)
         self._describe()
 
     def _describe(self) -> None:
@@ -89,7 +79,7 @@ class InputForm:
         if data_set is None:
             about = self.grain.value.about_input
         elif data_set.takes("file"):
-            about = "To upload a file, drop it on the file browser."
+            about = "Drop a file of over 10 MB on the file browser, and give its path."
         else:
             about = data_set.about.format(size=size or 0, skew=self.skew.value)
         self.about.value = note(about)
@@ -103,7 +93,3 @@ def _offer(dropdown: w.Dropdown, options: Sequence[tuple[str, Any]], value: Any)
     dropdown.options = options
     dropdown.value = value
     show_if(dropdown, len(options) > 1)
-
-
-def _stretchy(share: int) -> dict[str, str]:
-    return {"flex": str(share), "min_width": "250px"}

@@ -1,6 +1,5 @@
 """The StoreInspector: a form for `inspect_store`, and buttons that move through its steps."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,7 +15,7 @@ from mrskel.measure.inspecting.schemes import (
     checked_setting,
 )
 from mrskel.plots.store_steps import draw_step
-from mrskel.widgets.parts import error_report, labelled, note
+from mrskel.widgets.parts import button, error_report, labelled, note
 
 _PACES = {"slow": 3000, "medium": 1500, "fast": 400}  # milliseconds for a step
 
@@ -96,8 +95,8 @@ class StoreInspector(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hi
         self.position = w.IntSlider(layout={"flex": "1", "min_width": "160px"})
         self.play = w.Play(interval=_PACES["medium"], show_repeat=False)
         pace = w.Dropdown(options=_PACES, value=self.play.interval, layout={"width": "auto"})
-        self.back = _button("Back", partial(self.move, -1), icon="step-backward")
-        self.next = _button("Next", partial(self.move, 1), icon="step-forward")
+        self.back = button("Back", "step-backward", partial(self.move, -1), least="0")
+        self.next = button("Next", "step-forward", partial(self.move, 1), least="0")
         self.position.observe(self._draw, "value")
         self._links = [
             w.jslink((self.play, "value"), (self.position, "value")),
@@ -105,7 +104,7 @@ class StoreInspector(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hi
             w.dlink((pace, "value"), (self.play, "interval")),
         ]
         diagrams = (
-            _button(f"{number} {diagram.title}", partial(self.show_diagram, number))
+            button(f"{number} {diagram.title}", "", partial(self.show_diagram, number), least="0")
             for number, diagram in THESIS_DIAGRAMS.items()
         )
         steps = labelled("Step", self.back, self.next, self.play, pace, self.position)
@@ -163,9 +162,3 @@ def _number(label: str, most: int) -> w.Dropdown:
 
 def _offer(control: w.Dropdown, value: int | None) -> None:
     control.disabled, control.value = value is None, value
-
-
-def _button(label: str, action: Callable[[], None], icon: str = "") -> w.Button:
-    button = w.Button(description=label, icon=icon, layout={"width": "auto"})
-    button.on_click(lambda _: action())
-    return button

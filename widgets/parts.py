@@ -7,18 +7,17 @@ from typing import Any
 
 import ipywidgets as w
 
-# A browser dims a disabled check box but not its label, and in a dark theme that is hard to see.
-STYLE_SHEET = "<style>.mrskel-tick:has(input:disabled) { opacity: 0.4 }</style>"
+from mrskel.tables import NO_FORMULAS
 
 
 def as_html(text: str, style: str = "") -> str:
     """A paragraph that keeps its line breaks and wraps at the widget's edge.
 
     >>> as_html("<b>")
-    '<div style="...">&lt;b&gt;</div>'
+    '<div class="..." style="...">&lt;b&gt;</div>'
     """
     wrapping = "white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.4; padding: 4px 0"
-    return f'<div style="{wrapping}; {style}">{html.escape(text)}</div>'
+    return f'<div class="{NO_FORMULAS}" style="{wrapping}; {style}">{html.escape(text)}</div>'
 
 
 def note(text: str) -> str:
@@ -31,6 +30,16 @@ def error_report(error: BaseException) -> str:
     words = "".join(traceback.format_exception_only(error)).strip()
     bar = "border-left: 4px solid var(--jp-error-color1, red); padding-left: 8px"
     return as_html(words, f"{bar}; font-family: var(--jp-code-font-family, monospace)")
+
+
+def button(
+    label: str, icon: str, action: Callable[[], object], least: str = "100px", **look: Any
+) -> w.Button:
+    """As wide as its label needs, and no narrower than `least`."""
+    layout = {"width": "auto", "min_width": least}
+    made = w.Button(description=label, icon=icon, layout=layout, **look)
+    made.on_click(lambda _: action())
+    return made
 
 
 def labelled(label: str, *controls: w.Widget) -> w.HBox:
@@ -46,7 +55,7 @@ def wrapping_row(*controls: w.Widget) -> w.HBox:
 
 
 class Ticks:
-    """A check box for each value, and a `remark`. `chosen` leaves out those that are disabled.
+    """A check box for each value. `chosen` leaves out those that are disabled.
 
     >>> Ticks([1, 2, 3], ticked=[2], on_change=print).chosen
     [2]
@@ -61,18 +70,8 @@ class Ticks:
             )
             for value in values
         }
-        self.remark = w.HTML()
         for box in self.boxes.values():
             box.add_class("mrskel-tick").observe(on_change, "value")
-
-    def row(self, label: str) -> w.HBox:
-        return labelled(label, *self.boxes.values(), self.remark)
-
-    def explain(self, text: str, applies: bool) -> None:
-        """Enable or disable all the boxes, and say what they do or why they do not."""
-        self.remark.value = note(text)
-        for box in self.boxes.values():
-            box.disabled = not applies
 
     @property
     def chosen(self) -> list[Any]:

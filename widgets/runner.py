@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import ipywidgets as w
 
-from mrskel.widgets.parts import as_html, error_report, wrapping_row
+from mrskel.widgets.parts import as_html, button, error_report, wrapping_row
 
 
 class Job(NamedTuple):
@@ -77,9 +77,25 @@ class Runner:
             self._idle.set()
 
 
-def button(label: str, icon: str, action: Callable[[], object], button_style: str = "") -> w.Button:
-    """A button as wide as its label needs."""
-    layout = {"width": "auto", "min_width": "100px"}
-    made = w.Button(description=label, icon=icon, button_style=button_style, layout=layout)
-    made.on_click(lambda _: action())
-    return made
+class MeasuringWidget(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
+    """A widget with a `runner`, whose buttons code can press too."""
+
+    runner: Runner
+
+    def run(self) -> None:
+        """Start measuring and return at once, as the Run button does."""
+        self.runner.run()
+
+    def cancel(self) -> None:
+        """Stop measuring, as the Cancel button does."""
+        self.runner.cancel()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Block until the measuring has ended. False means that `timeout` seconds passed first."""
+        return self.runner.wait(timeout)
+
+    def close(self) -> None:
+        """Remove the widget, and leave nothing running behind it."""
+        if hasattr(self, "runner"):  # Python also closes a widget whose arguments were refused.
+            self.cancel()
+        super().close()

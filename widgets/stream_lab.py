@@ -10,15 +10,15 @@ from mrskel.measure import LiveStreams, StreamComparison, StreamModel
 from mrskel.measure import stream_model as limits
 from mrskel.measure.stream_model import SleepingStage, milliseconds
 from mrskel.plots import to_svg
-from mrskel.widgets.parts import as_html, labelled, note, wrapping_row
-from mrskel.widgets.runner import Job, Runner, button
+from mrskel.widgets.parts import as_html, button, labelled, note, wrapping_row
+from mrskel.widgets.runner import Job, MeasuringWidget, Runner
 
 _OPENING_STAGES = (("read", 0.01), ("blur", 0.06, 2), ("write", 0.02))
 _STALE = "The plot is of earlier stages. Press Run to measure those above."
 _ABOUT = "Each stage sleeps for its time over every item. A width above 1 makes it a farm."
 
 
-class StreamLab(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
+class StreamLab(MeasuringWidget):
     """Set stage times and farm widths; press Run; compare throughput with the textbook's.
 
     `stages` are `(name, seconds)` or `(name, seconds, width)`. `timed` holds the latest results.
@@ -45,29 +45,11 @@ class StreamLab(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
         """The stages as they are set now."""
         return StreamModel.of(row.stage for row in self.rows)
 
-    def run(self) -> None:
-        """Start measuring and return at once, as the Run button does."""
-        self.runner.run()
-
-    def cancel(self) -> None:
-        """Stop measuring, as the Cancel button does."""
-        self.runner.cancel()
-
-    def wait(self, timeout: float | None = None) -> bool:
-        """Block until the measuring has ended. False means that `timeout` seconds passed first."""
-        return self.runner.wait(timeout)
-
     def plot(self) -> Figure:
         """The stages as they are set now, as an ordinary image. It measures them if need be."""
         self.wait()
         is_current = self.timed and self.timed.pipeline.model == self.model
         return (self.timed if self.timed and is_current else LiveStreams(self.model).run()).plot()
-
-    def close(self) -> None:
-        """Remove the widget, and leave nothing running behind it."""
-        if hasattr(self, "runner"):  # Python also closes a widget whose arguments were refused.
-            self.cancel()
-        super().close()
 
     def __repr__(self) -> str:
         return f"StreamLab({[tuple(stage) for stage in self.model.stages]})"

@@ -8,12 +8,12 @@ from mrskel.thesis import EXPERIMENTS, LiveReproduction, Reproduction, Scale, pa
 from mrskel.thesis.catalogue import experiment_named
 from mrskel.widgets.parts import as_html, labelled
 from mrskel.widgets.quiet import catch_up
-from mrskel.widgets.runner import Job, Runner
+from mrskel.widgets.runner import Job, MeasuringWidget, Runner
 
 _PAINT_SECONDS = 0.1
 
 
-class Thesis(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
+class Thesis(MeasuringWidget):
     """Repeat the thesis's experiments, one at a time. `done` holds the latest run of each.
 
     `mrskel.thesis.reproduce` does the same without a widget, and waits.
@@ -37,18 +37,6 @@ class Thesis(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
         self.choice.observe(lambda _: self._show(), "value")
         self._show()
 
-    def run(self) -> None:
-        """Start measuring and return at once, as the Run button does."""
-        self.runner.run()
-
-    def cancel(self) -> None:
-        """Stop measuring, as the Cancel button does."""
-        self.runner.cancel()
-
-    def wait(self, timeout: float | None = None) -> bool:
-        """Block until the measuring has ended. False means that `timeout` seconds passed first."""
-        return self.runner.wait(timeout)
-
     def plot(self) -> Figure:
         """The chosen experiment's figure, as an ordinary image. It measures it if need be."""
         self.wait()
@@ -56,12 +44,6 @@ class Thesis(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
         if id not in self.done:
             self._keep(self._live().run())
         return self.done[id].plot()
-
-    def close(self) -> None:
-        """Remove the widget, and leave nothing running behind it."""
-        if hasattr(self, "runner"):  # Python also closes a widget whose arguments were refused.
-            self.cancel()
-        super().close()
 
     def __repr__(self) -> str:
         return f"Thesis({self.choice.value!r}, quick={self.quick.value})"

@@ -14,7 +14,7 @@ from mrskel.runtime.options import MAX_WORKERS
 from mrskel.skeletons import SkeletonLike
 from mrskel.tables import counted
 from mrskel.widgets.parts import error_report, labelled, note
-from mrskel.widgets.runner import Job, Runner
+from mrskel.widgets.runner import Job, MeasuringWidget, Runner
 from mrskel.widgets.zoom import Zoom
 
 _NO_INPUT: Any = object()
@@ -22,7 +22,7 @@ _USAGE = "Use Timeline(trace), or Timeline(skeleton, x, **options) to run and tr
 _PREDICTED_WORKERS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256)
 
 
-class Timeline(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
+class Timeline(MeasuringWidget):
     """A row for each worker of a trace, or of a run of `Timeline(skeleton, x, **options)`.
 
     That run starts at once, in the background. `trace` holds the latest one.
@@ -36,8 +36,6 @@ class Timeline(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
     'Predicted, not measured: 16 workers'
     """
 
-    runner: Runner | None = None
-
     def __init__(self, source: Trace | SkeletonLike, x: Any = _NO_INPUT, **options: Any) -> None:
         if isinstance(source, Trace) != (x is _NO_INPUT) or (x is _NO_INPUT and options):
             raise TypeError(_USAGE)
@@ -46,7 +44,13 @@ class Timeline(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
         self._drawing = threading.RLock()  # A run may end while a control is being obeyed.
         self._source, self._x, self._options = source, x, options
         self.picture = w.HTML()
-        rows = [] if isinstance(source, Trace) else [self._make_runner(source)]
+        first = source if isinstance(source, Trace) else LiveTrace(source, x, options)
+        self.workers = w.BoundedIntText(
+            first.workers, min=1, max=MAX_WORKERS, description="Workers", layout={"width": "160px"}
+        )
+        self.workers.disabled = options.get("backend") == "sequential"
+        self.runner = Runner(self._prepare, self.workers)
+        rows = [] if isinstance(source, Trace) else [self.runner.view]
         super().__init__([*rows, *self._make_view_controls(), self.picture])
         if isinstance(source, Trace):
             self._show(source)
@@ -55,18 +59,9 @@ class Timeline(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
 
     def run(self) -> None:
         """Trace the skeleton again and return at once, as the Run button does."""
-        if self.runner is None:
+        if isinstance(self._source, Trace):
             raise TypeError(f"This Timeline has no skeleton to run. {_USAGE}")
-        self.runner.run()
-
-    def cancel(self) -> None:
-        """Stop the run, as the Cancel button does."""
-        if self.runner:
-            self.runner.cancel()
-
-    def wait(self, timeout: float | None = None) -> bool:
-        """Block until the run has ended. False means that `timeout` seconds passed first."""
-        return self.runner is None or self.runner.wait(timeout)
+        super().run()
 
     def plot(self) -> Figure:
         """The present view as an ordinary image, once any run has ended."""
@@ -75,22 +70,8 @@ class Timeline(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
             raise RuntimeError("No run has finished, so there is nothing to plot")
         return self._figure(self.trace)
 
-    def close(self) -> None:
-        """Remove the widget, and leave nothing running behind it."""
-        self.cancel()
-        super().close()
-
     def __repr__(self) -> str:
         return f"Timeline({self.trace or self._source!r})"
-
-    def _make_runner(self, skeleton: SkeletonLike) -> w.Widget:
-        workers = LiveTrace(skeleton, self._x, self._options).workers
-        self.workers = w.BoundedIntText(
-            workers, min=1, max=MAX_WORKERS, description="Workers", layout={"width": "160px"}
-        )
-        self.workers.disabled = self._options.get("backend") == "sequential"
-        self.runner = Runner(lambda: self._prepare(skeleton), self.workers)
-        return self.runner.view
 
     def _make_view_controls(self) -> list[w.Widget]:
         self.kind = _switch(Measured=False, Predicted=True)
@@ -108,9 +89,9 @@ class Timeline(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hints
             self.zoom.view,
         ]
 
-    def _prepare(self, skeleton: SkeletonLike) -> Job:
-        live = LiveTrace(skeleton, self._x, self._options | {"workers": self.workers.value})
-        assert self.runner
+    def _prepare(self) -> Job:
+        assert not isinstance(self._source, Trace)
+        live = LiveTrace(self._source, self._x, self._options | {"workers": self.workers.value})
         self.runner.say("Running, once any other measurement has finished…")
         return Job(lambda: _closing_words(live.run(self._show)), live.cancel)
 

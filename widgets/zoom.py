@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import ipywidgets as w
 
-from mrskel.widgets.parts import labelled
+from mrskel.widgets.parts import button, labelled
 
 _NARROWEST = 2.0**-20
 
@@ -25,14 +25,15 @@ class Zoom:
         )
         self.slider.layout = {"flex": "1", "min_width": "120px", "padding": "0 12px 0 0"}
         self.slider.observe(lambda _: on_change(), "value")
-        buttons = (
-            _button("In", "search-plus", lambda: self.scale(0.5)),
-            _button("Out", "search-minus", lambda: self.scale(2)),
-            _button("Earlier", "arrow-left", lambda: self.shift(-0.5)),
-            _button("Later", "arrow-right", lambda: self.shift(0.5)),
-            _button("All", "arrows-h", lambda: self.scale(1 / _NARROWEST)),
+        moves = (
+            ("In", "search-plus", lambda: self.scale(0.5)),
+            ("Out", "search-minus", lambda: self.scale(2)),
+            ("Earlier", "arrow-left", lambda: self.shift(-0.5)),
+            ("Later", "arrow-right", lambda: self.shift(0.5)),
+            ("All", "arrows-h", lambda: self.scale(1 / _NARROWEST)),
         )
-        self.view = labelled("Zoom", w.HBox(buttons), self.slider)
+        buttons = w.HBox([button(*move, least="0") for move in moves])
+        self.view = labelled("Zoom", buttons, self.slider)
 
     @property
     def shares(self) -> tuple[float, float]:
@@ -53,9 +54,3 @@ def _fitted(middle: float, width: float) -> tuple[float, float]:
     width = min(max(width, _NARROWEST), 1.0)
     low = min(max(middle - width / 2, 0.0), 1 - width)
     return low, low + width
-
-
-def _button(label: str, icon: str, action: Callable[[], None]) -> w.Button:
-    made = w.Button(description=label, icon=icon, layout={"width": "auto"})
-    made.on_click(lambda _: action())
-    return made

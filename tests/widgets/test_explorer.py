@@ -3,6 +3,7 @@ import io
 import math
 import re
 import threading
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -148,6 +149,43 @@ def test_your_own_file_is_read_with_its_warnings_and_its_name_stays_text(tmp_pat
 )
 def test_a_bad_file_is_told_in_words(choices, words):
     assert words in run_to_end(Explorer(**choices))
+
+
+def upload(explorer, name, content):
+    file = {"name": name, "type": "", "size": len(content), "last_modified": 0}
+    form = explorer.controls.input.own_file
+    form.upload.set_state({"value": [{**file, "content": memoryview(content)}]})
+    return form.path.value
+
+
+def test_an_upload_is_read_as_any_file_and_replaces_none(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    explorer = Explorer(data_set="Your file", store="auto", workers=1, repeats=1, view="code")
+    contents = b"first", "café Café".encode("utf-16"), b"first"
+    paths = [Path(upload(explorer, "../mine.txt", each)) for each in contents]
+    assert paths == [Path("uploads", f"mine{end}.txt") for end in ("", "-2", "")]
+    upload(explorer, "mine.txt", contents[1])
+    assert "Done" in run_to_end(explorer)
+    assert dict(repeated(explorer.latest.code).answer) == dict(explorer.sweep.answer) == {"café": 2}
+
+
+def test_an_upload_that_cannot_be_saved_leaves_no_older_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("uploads").write_text("not a folder")
+    explorer = Explorer(file="older.txt")
+    assert upload(explorer, "mine.txt", b"words") == ""
+    assert "FileExistsError" in text_of(explorer)
+
+
+def test_your_file_has_heap_ticks_of_its_own():
+    controls = Explorer(heap="8 MB").controls
+    for data_set, heaps in ("Your file", []), ("Six novels", ["8 MB"]), ("Your file", []):
+        controls.input.data_set.label = data_set
+        assert controls.heaps.chosen == heaps
+    controls.application.label = "Histogram"
+    assert controls.heaps.chosen == ["8 MB"]
+    assert Explorer(file="a.txt").controls.heaps.chosen == []
+    assert Explorer(file="a.txt", heap="8 MB").controls.heaps.chosen == ["8 MB"]
 
 
 def test_generated_data_has_the_size_and_skew_that_are_picked():

@@ -2,6 +2,7 @@
 
 import pandas as pd
 from PIL import Image
+from playwright.sync_api import expect
 
 POINTS = ".mrskel-picture:not(.mrskel-stale) svg [id^=speedup-curve] use"
 
@@ -20,6 +21,25 @@ def held(name):
 
 first, second = (Explorer(held, name, workers=2, repeats=2) for name in "ab")
 display(first, second)
+"""
+
+
+DISPLAYS = """
+import mrskel as ms
+from IPython.display import Markdown
+from mrskel.widgets import Explorer, Timeline
+
+def muscle(x):
+    return x
+
+muscle.__name__ = dollars = "$x_$ and $y$"
+trace = ms.Seq(muscle).trace(1)
+result = ms.MapReduce(lambda chunk, emit: emit(dollars, dollars)).run([1])
+store = type(dollars, (ms.stores.hash.HashStore,), {})
+sweep = ms.sweep(ms.apps.word_count(), "a", store=store, workers=1, repeats=1)
+tuning = ms.tune(ms.apps.word_count(), "a", budget=0.1, store=store)
+display(ms.Seq(muscle), trace, result, sweep, tuning, Timeline(trace), Explorer(abs, dollars))
+Markdown("$z$")
 """
 
 
@@ -43,7 +63,7 @@ def check_theme(notebook, theme, folder):
     assert ("255, 255, 255" in ink) == (theme == "Dark")
 
 
-def test_the_first_notebook_and_its_explorer(open_notebook, lab, tmp_path):
+def test_the_first_notebook_and_its_explorer(open_notebook, tmp_path):
     notebook = open_notebook(name="00_explorer.ipynb")
     page = notebook.page
     shown = [each["data"] for each in notebook.run_all() if "data" in each]
@@ -64,13 +84,18 @@ def test_the_first_notebook_and_its_explorer(open_notebook, lab, tmp_path):
     page.get_by_text("Cancelled.").wait_for()
     notebook.press("Pin")
 
-    (lab[-1] / "<b>.txt").write_bytes("café au lait".encode("cp1252"))
+    (mine := tmp_path / "<b>$x_$.txt").write_bytes("café au lait".encode("cp1252"))
     pick(page, "Your file")
-    page.get_by_placeholder("Path of your file").fill("<b>.txt")
+    with page.expect_file_chooser() as asking:
+        page.locator(".mrskel-explorer .widget-upload").click()
+    asking.value.set_files(mine)
+    expect(page.get_by_placeholder("Path of your file")).to_have_value(f"uploads/{mine.name}")
     notebook.press("Run")
-    page.get_by_text("ValueError").filter(has_text="<b>.txt").wait_for()
+    page.get_by_text("ValueError").filter(has_text=mine.name).wait_for()
+    page.locator(".mrskel-explorer").screenshot(path=tmp_path / "upload.png")
 
     pick(page, "Six novels")
+    expect(page.get_by_role("checkbox", name="4 MB", exact=True)).to_be_checked()
     for size in "16", "256", "65536", "4 MB", "16 MB":
         notebook.tick(size, False)
     notebook.press("Cores")
@@ -85,6 +110,14 @@ def test_the_first_notebook_and_its_explorer(open_notebook, lab, tmp_path):
     page.get_by_text("pin 1:").wait_for(state="detached")
     check_theme(notebook, "Light", tmp_path)
     assert page.locator(".mrskel-explorer").bounding_box()["height"] < 760
+
+
+def test_dollar_signs_stay_text_in_every_display(open_notebook):
+    page = open_notebook(DISPLAYS).page
+    page.locator(".mrskel-explorer").wait_for(state="attached")
+    page.locator(".jp-RenderedMarkdown mjx-container").wait_for(state="attached")
+    assert page.locator("mjx-container").count() == 1  # Markdown's, which shows that MathJax ran
+    assert page.locator(".jp-OutputArea-output", has_text="$x_$ and $y$").count() == 6
 
 
 def test_two_explorers_take_turns(open_notebook, lab):
