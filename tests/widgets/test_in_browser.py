@@ -25,12 +25,13 @@ display(first, second)
 
 
 DISPLAYS = """
+import time
 import mrskel as ms
 from IPython.display import Markdown
 from mrskel.widgets import Explorer, Timeline
 
 def muscle(x):
-    return x
+    time.sleep(0.2)  # long enough for the summary to name it
 
 muscle.__name__ = dollars = "$x_$ and $y$"
 trace = ms.Seq(muscle).trace(1)
