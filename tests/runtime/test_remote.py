@@ -25,6 +25,7 @@ from hypothesis.extra import numpy as arrays
 import mrskel as ms
 from mrskel.runtime import All, Call
 from mrskel.runtime.remote.backend import RemoteBackend
+from mrskel.runtime.remote.pickling import dump, load
 
 SIZES = pytest.mark.parametrize("size", [12, 120_000], ids=["small", "large"])
 
@@ -211,6 +212,39 @@ def stateful_muscles():
 def test_a_muscle_that_keeps_state_is_refused(remote, muscle):
     with pytest.raises(RuntimeError, match="keeps between calls"):
         list(ms.Seq(muscle).stream([1, 2], backend=remote))
+
+
+def test_a_change_to_a_class_is_refused(remote):
+    class Node:
+        made, seen, _memo = 0, [], {}
+        sizes = np.zeros(1)
+
+        def count(self):
+            type(self).made += 1
+
+        def remember(self):
+            self._memo[1] = self.sizes[0] = 2
+
+    for muscle in (
+        Node.count,
+        lambda node: node.seen.append(1),
+        lambda _: setattr(Node, "sizes", np.ones(1)),
+    ):
+        with pytest.raises(RuntimeError, match="keeps between calls"):
+            ms.Seq(muscle).run(Node(), backend=remote)
+    ms.Seq(Node.remember).run(Node(), backend=remote)
+    assert (Node.made, Node.seen, Node.sizes.tolist()) == (0, [], [2])
+
+
+def test_a_class_that_another_call_fills_anew_has_not_changed(remote):
+    class Settings:
+        rate, names = 0.5, ["a", "b"]
+
+        def copy(self):
+            return Settings()
+
+    sent = dump(Settings)
+    assert ms.Seq(lambda _: load(sent) is Settings).run(0, backend=remote)
 
 
 def test_a_librarys_own_bookkeeping_is_not_taken_for_state(remote):

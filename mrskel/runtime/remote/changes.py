@@ -18,7 +18,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from mrskel.runtime.remote.pickling import is_plain_array, shared_generators
+from mrskel.runtime.remote.pickling import dump, is_plain_array, shared_generators
 from mrskel.runtime.requests import muscle_name
 from mrskel.runtime.tracebacks import is_library
 
@@ -40,12 +40,41 @@ class Watch:
         return [each for each, held in self._before if _differ(held, self._contents(each))]
 
 
+class _CopiedClass:
+    """Stands in a watch for the attributes of a class itself."""
+
+    def __init__(self, kind: type) -> None:
+        self.kind = kind
+        self._before = self._data()
+
+    def contents(self) -> list[Any]:
+        methods = (
+            each for each in vars(self.kind).copy().values() if isinstance(each, FunctionType)
+        )
+        return [*self._data().values(), *methods]
+
+    def is_as_it_came(self) -> bool:
+        """A Dask worker's threads share the class, and each new call fills it with equal copies."""
+        before, now = self._before, self._data()
+        with suppress(Exception):  # what cannot be pickled did not come from the caller
+            return before.keys() == now.keys() and all(
+                before[name] is now[name] or dump(before[name]) == dump(now[name]) for name in now
+            )
+        return False
+
+    def _data(self) -> dict[str, Any]:
+        public = ((name, each) for name, each in vars(self.kind).copy().items() if name[0] != "_")
+        return {name: each for name, each in public if not hasattr(each, "__get__")}
+
+
 def watch_input(x: Any) -> Watch:
     return Watch(x, _data)
 
 
-def watch_muscles(muscles: list[Any]) -> Watch:
-    return Watch([*muscles, *(type(each).__call__ for each in muscles)], _state)
+def watch_muscles(muscles: list[Any], classes: list[type]) -> Watch:
+    """`classes` are those that came as copies, with the muscles or with their inputs."""
+    calls = (type(each).__call__ for each in muscles)
+    return Watch([*muscles, *calls, *map(_CopiedClass, classes)], _state)
 
 
 def check_input(watch: Watch, muscle: object, result: Any) -> None:
@@ -62,6 +91,10 @@ def check_input(watch: Watch, muscle: object, result: Any) -> None:
 def check_muscles(watch: Watch, muscle: object) -> None:
     for each in watch.changed():
         what = "a variable" if isinstance(each, FunctionType) else f"a {type(each).__name__}"
+        if isinstance(each, _CopiedClass):
+            if each.is_as_it_came():
+                continue
+            what = f"an attribute of the class {each.kind.__name__}"
         raise RuntimeError(
             f"{muscle_name(muscle)} changed {what} that it keeps between calls. In another "
             "process each call gets a fresh copy, so the change would be lost. Pass it in the "
@@ -125,6 +158,8 @@ def _state(x: Any) -> _Contents:
     """An input may be used up. What a muscle keeps may not, or every call would draw alike."""
     if isinstance(x, FunctionType):
         return _variables(x)
+    if isinstance(x, _CopiedClass):
+        return x.contents()
     if isinstance(x, MethodType | BuiltinMethodType):
         return [x.__self__, getattr(x, "__func__", None)]
     if isinstance(x, partial):

@@ -45,10 +45,11 @@ def serve(errand: Errand, fetched: Sequence[Any]) -> tuple[Report, list[Pickled]
     borrower, compiled_before = Borrower(errand.parcel), compile_seconds()
     results: list[Any] = []
     seconds: list[float] = []
+    classes: list[type] = []
     kept, failure = [], None
     try:
-        calls = _calls(errand, borrower.arrays, fetched)
-        _make_all(calls, results, seconds)
+        calls = _calls(errand, borrower.arrays, fetched, classes)
+        _make_all(calls, classes, results, seconds)
         if calls[0].keep is not None:
             kept, results = list(map(dump, results.pop())), [None]
     except BaseException as error:
@@ -69,8 +70,10 @@ def unsendable(what: str, cause: Exception) -> TypeError:
     )
 
 
-def _calls(errand: Errand, arrays: list[Array], fetched: Sequence[Any]) -> list[Call]:
-    calls, inputs = load(errand.calls, arrays), load(errand.inputs, arrays)
+def _calls(
+    errand: Errand, arrays: list[Array], fetched: Sequence[Any], classes: list[type]
+) -> list[Call]:
+    calls, inputs = load(errand.calls, arrays, classes), load(errand.inputs, arrays, classes)
     if fetched:
         inputs = [[_resolved(each, fetched) for each in x] for x in inputs]
     return [
@@ -86,8 +89,11 @@ def _resolved(item: Any, fetched: Sequence[Any]) -> Any:
     return load(value) if isinstance(value, Pickled) else value
 
 
-def _make_all(calls: list[Call], results: list[Any], seconds: list[float]) -> None:
-    watch = changes.watch_muscles([*{id(call.muscle): call.muscle for call in calls}.values()])
+def _make_all(
+    calls: list[Call], classes: list[type], results: list[Any], seconds: list[float]
+) -> None:
+    muscles = {id(call.muscle): call.muscle for call in calls}.values()
+    watch = changes.watch_muscles([*muscles], classes)
     deadline = perf_counter() + 2 * CONVOY_SECONDS
     for call in calls:
         start = perf_counter()

@@ -37,9 +37,12 @@ def dump(value: Any, arrays: list[NDArray[Any]] | None = None) -> Pickled:
     return Pickled(file.getvalue(), pickler.sources)
 
 
-def load(pickled: Pickled, arrays: Sequence[NDArray[Any]] = ()) -> Any:
+def load(
+    pickled: Pickled, arrays: Sequence[NDArray[Any]] = (), classes: list[type] | None = None
+) -> Any:
+    """The value. Classes that arrive as copies, as a notebook's do, are appended to `classes`."""
     linecache.cache.update(pickled.sources)
-    return _Unpickler(io.BytesIO(pickled.data), arrays).load()
+    return _Unpickler(io.BytesIO(pickled.data), arrays, [] if classes is None else classes).load()
 
 
 def is_plain_array(value: Any) -> bool:
@@ -118,19 +121,24 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class _Unpickler(pickle.Unpickler):
-    def __init__(self, file: io.BytesIO, arrays: Sequence[NDArray[Any]]) -> None:
+    def __init__(
+        self, file: io.BytesIO, arrays: Sequence[NDArray[Any]], classes: list[type]
+    ) -> None:
         super().__init__(file)
-        self.arrays = arrays
+        self.arrays, self.classes = arrays, classes
 
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) == (__name__, _array_numbered.__name__):
             return self.arrays.__getitem__
         found = super().find_class(module, name)
-        return partial(_fill_class, found) if name == "_class_setstate" else found
+        return partial(_fill_class, found, self.classes) if name == "_class_setstate" else found
 
 
-def _fill_class(fill: Callable[[type, Any], Any], kind: type, state: Any) -> None:
+def _fill_class(
+    fill: Callable[[type, Any], Any], classes: list[type], kind: type, state: Any
+) -> None:
     """cloudpickle would give a class that comes home methods that see copies of its globals."""
     if kind not in _own_classes:
         _foreign_classes.add(kind)
         fill(kind, state)
+        classes.append(kind)
