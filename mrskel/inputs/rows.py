@@ -110,7 +110,9 @@ def best_sample(text: str, separator: str | None) -> Sample:
         return Sample(text, separator)
     *signs, comma, blank = (Sample(text, each) for each in SEPARATORS)
     sign = max(signs, key=lambda sample: (sample.width > 1, sample.fitness))
-    if sign.rivals(comma) and (sign.is_tidy or sign.fitness >= blank.fitness):
+    cuts_every_row = len(sign.usual_rows) >= len(blank.usual_rows)
+    explains_all = sign.is_tidy and cuts_every_row and sign.has_heading >= blank.has_heading
+    if sign.rivals(comma) and (explains_all or sign.fitness >= blank.fitness):
         return sign
     if blank.rivals(comma) and _has_commas_in_numbers_only(blank):
         if blank.has_heading or not comma.is_tidy:
@@ -123,7 +125,8 @@ def best_sample(text: str, separator: str | None) -> Sample:
 
 
 def _has_commas_in_numbers_only(sample: Sample) -> bool:
-    cells = [cell for row in sample.usual_rows for cell in row if "," in cell]
+    """For rows cut at blanks. A cell that holds a blank was in quotes, and may hold anything."""
+    cells = [cell for row in sample.usual_rows for cell in row if "," in cell and " " not in cell]
     return bool(cells) and all(c.strip(",").count(",") == 1 and resembles_number(c) for c in cells)
 
 
