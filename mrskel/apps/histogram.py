@@ -87,6 +87,8 @@ def split_blocks(image: tuple[Pixels, ms.Shared]) -> Iterator[tuple[Pixels, Pixe
 
 
 def as_pixels(image: Any) -> Pixels:
+    if np.ma.is_masked(image):
+        raise ValueError("An image must have no masked values. Drop or fill them first")
     image = image if is_lazy(image) else np.asarray(image)
     channels = image.shape[2] if image.ndim == 3 else 1
     if image.ndim not in (2, 3) or not 1 <= channels <= _MOST_CHANNELS:

@@ -15,6 +15,8 @@ def lives(window: Any) -> Any:
 
 
 def as_board(cells: Any) -> Any:
+    if np.ma.is_masked(cells):
+        raise ValueError("A board must have no masked values. Fill them first")
     board = np.asarray(cells)
     if board.ndim != 2 or board.dtype.kind not in "biuf":
         raise ValueError(

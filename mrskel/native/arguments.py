@@ -18,6 +18,8 @@ def as_argument(value: Any) -> Any:
         return np.arange(value.start, value.stop, value.step, dtype=np.int64)
     if type(value) is tuple:
         return tuple(map(as_argument, value))
+    if type(value) is list and value and _is_unknown_array(value[0]):
+        return list(map(as_argument, value))
     if is_set_of_strings(value):
         return WordSet(value)
     if isinstance(value, frozenset) and value:
@@ -25,6 +27,10 @@ def as_argument(value: Any) -> Any:
     if isinstance(value, list | set | frozenset) and not value:
         return np.empty(0, np.int64)  # an empty list has no type of item
     return value
+
+
+def _is_unknown_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and _as_known_array(value) is not value
 
 
 def _as_known_array(array: Array) -> Array:

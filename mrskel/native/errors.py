@@ -52,6 +52,11 @@ _CAUSES = (
         r"Invalid use of getiter with parameters \(Function\(<function (\w+)",
         "`{0}` is a function. Call it: {0}(...).",
     ),
+    (
+        r"Unsupported array (?:dtype|type)|array\(float16|^float16$",
+        "Compiled code cannot read this array. Convert a float16 or big-endian one with "
+        ".astype(float), and a masked one with .filled(value).",
+    ),
     (r"Untyped global name '(\w+)'", "`{0}` is not available in compiled code."),
     (r"NameError: name '(\w+)' is not defined", "`{0}` is not defined."),
     (

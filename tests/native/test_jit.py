@@ -212,6 +212,19 @@ def test_what_jit_and_compiled_code_cannot_take():
         ms.jit(lambda table: len(table))({"a": 1})
 
 
+@pytest.mark.parametrize("array", [np.ones(2, "f2"), np.ones(2, ">f8"), np.ma.masked_all(2)])
+def test_an_unusual_array_in_a_global_gets_its_remedy(array):
+    with pytest.raises(ms.CompileError, match=r"astype\(float\).*filled\(value\)"):
+        ms.jit(lambda i: array[i])(0)
+
+
+def test_unusual_arrays_in_a_list():
+    first = ms.jit(lambda arrays: arrays[0][0])
+    assert first([np.ones(2, "f2")]) == first([np.ones(2, ">f4")]) == 1
+    with pytest.raises(TypeError, match="filled"):
+        first([np.ma.masked_all(2)])
+
+
 def test_arithmetic_on_pixels_is_signed():
     @ms.jit
     def mixed(pixels, wide):
