@@ -30,7 +30,7 @@ def _is_file_name(text: str) -> bool:
     if len(text) > _LONGEST_PATH or "\n" in text:
         return False
     # Unlike Path's methods, these take any string that is no possible name for False.
-    is_folder = _FOLDER.search(text) and os.path.isdir(text)  # noqa: PTH112
+    is_folder = os.path.isdir(text) and _FOLDER.search(text)  # noqa: PTH112
     return bool(is_folder or _TEXT_FILE.fullmatch(text) or os.path.isfile(text))  # noqa: PTH113
 
 
