@@ -111,6 +111,13 @@ def emit_all(items, emit):
         emit(key, value)
 
 
+def test_equal_compiled_keys_form_one_group():
+    """The stores' contract has this layout too, so its kernels are compiled once."""
+    x = np.array([math.nan, 0.0, -math.nan, -0.0]), np.arange(4.0)
+    found = ms.MapReduce(places, "min").run(x, backend="processes", workers=2, chunks=4)
+    assert_same_pairs(found.items(), [(0.0, 1.0), (math.nan, 0.0)])
+
+
 def test_equal_plain_keys_form_one_group(remote):
     pair = namedtuple("pair", "a b")
     groups = [

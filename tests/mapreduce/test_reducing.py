@@ -74,6 +74,11 @@ def test_a_sum_of_arrays_never_wraps_round(muscle):
         ms.MapReduce(muscle(all_to_one), "sum").run(np.full((3, 2), 2**62))
 
 
+@pytest.mark.parametrize("chunks", [1, 3])
+def test_a_plain_sum_is_exact_beyond_64_bits(chunks):
+    assert ms.MapReduce(all_to_one, "sum").run(np.full(3, 2**62), chunks=chunks) == {0: 3 * 2**62}
+
+
 def test_words_cannot_be_summed(muscle):
     with pytest.raises(TypeError, match="needs numbers"):
         ms.MapReduce(muscle(lambda chunk, emit: emit(0, "word")), "sum").run([0])

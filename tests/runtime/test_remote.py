@@ -277,6 +277,19 @@ def test_an_error_arrives_as_itself_with_its_cause_and_its_frames(remote):
     assert "raise PickyError(7" in "".join(traceback.format_exception(caught.value))
 
 
+def test_an_error_that_cannot_be_unpickled_is_described(remote):
+    class OneWayError(Exception):
+        def __reduce__(self):
+            return int, ("no number",)
+
+    def fail(_):
+        raise OneWayError("lost")
+
+    with pytest.raises(RuntimeError, match="OneWayError: lost"):
+        ms.Seq(fail).run(0, backend=remote)
+    assert ms.Seq(lambda _: None).run(0, backend=remote) is None
+
+
 def test_an_error_that_cannot_travel_is_described(remote):
     def fail(_):
         error = KeyError("lost key")

@@ -250,6 +250,20 @@ def test_a_sum_never_wraps_round(store, chunks):
         CASES["int-sum"].skeleton().run(x, store=store, chunks=chunks)
 
 
+@pytest.mark.parametrize("chunks", [1, 4])
+def test_a_dense_sum_never_wraps_round_to_zero(chunks):
+    program = ms.MapReduce(emit_rows, "sum", keys=range(KEY_RANGE))
+    with pytest.raises(OverflowError, match="int64"):
+        program.run((np.zeros(4, int), np.full(4, 2**62)), store="dense", chunks=chunks)
+
+
+@pytest.mark.parametrize("store", STORES_FOR_ANY_KEY)
+def test_sorted_keys_that_differ_only_in_their_high_bits(store):
+    keys = np.arange(20_000) << 32
+    result = CASES["int-sum"].skeleton().run((keys, keys + 1), store=store)
+    assert np.array_equal(result.columns(), (keys, keys + 1))
+
+
 @pytest.mark.parametrize("scheme", [SortingStore, SearchingStore])
 @pytest.mark.parametrize("name", ["int-sum", "word-plain-reducer", "range-mean-of-arrays"])
 @pytest.mark.parametrize("key_pool", [False, True])

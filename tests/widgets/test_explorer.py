@@ -138,6 +138,16 @@ def test_your_own_file_is_read_with_its_warnings_and_its_name_stays_text(tmp_pat
         assert repeated(explorer.latest.code).answer.slope == pytest.approx(2)
 
 
+def test_your_own_text_and_image_go_through_their_readers(tmp_path):
+    (tmp_path / "a.txt").write_text("déjà vu", "utf-16")
+    Image.new("RGB", (1, 1), (9, 8, 7)).quantize().save(tmp_path / "a.png")
+    text, image = (
+        Explorer(application=name, file=tmp_path / file).controls.choices().input_maker()()
+        for name, file in [("Word count", "a.txt"), ("Histogram", "a.png")]
+    )
+    assert (text.documents, image.tolist()) == (("déjà vu",), [[[9, 8, 7]]])
+
+
 @pytest.mark.parametrize(
     ("choices", "words"),
     [
