@@ -56,6 +56,10 @@ def test_examples_run(page, tmp_path, monkeypatch):
         exec(compile(example, page, "exec"), namespace)
 
 
+def test_every_public_name_has_an_example():
+    assert [name for name, value in PUBLIC.items() if ">>>" not in (value.__doc__ or "")] == []
+
+
 def test_every_public_method_has_a_docstring():
     assert [
         f"{name}.{key}"

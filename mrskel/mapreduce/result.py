@@ -68,9 +68,21 @@ class Result(Mapping[Any, Any]):
         )
 
     def items(self) -> ItemsView[Any, Any]:
+        """The pairs, in key order.
+
+        >>> import mrskel as ms
+        >>> list(ms.apps.word_count().run("to be or not to be").items())
+        [('be', 2), ('not', 1), ('or', 1), ('to', 2)]
+        """
         return self._as_dict.items()
 
     def values(self) -> ValuesView[Any]:
+        """The answers, in the order of their keys.
+
+        >>> import mrskel as ms
+        >>> sum(ms.apps.word_count().run("to be or not to be").values())
+        6
+        """
         return self._as_dict.values()
 
     def top(self, n: int = 10) -> list[tuple[Any, Any]]:

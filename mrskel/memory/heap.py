@@ -29,7 +29,13 @@ _LEAST_WORKING_BYTES = 500_000  # a store needs its locks and first tables, howe
 
 
 class HeapFullError(MemoryError):
-    """Something that must be in memory at once is larger than the heap."""
+    """Something that must be in memory at once is larger than the heap.
+
+    >>> import mrskel as ms
+    >>> ms.apps.word_count().run("to be", store="phoenix", buckets=2**20, heap="1MB", workers=1)
+    Traceback (most recent call last):
+    mrskel.HeapFullError: ... Use fewer buckets or workers, another store, or heap=...
+    """
 
     __module__ = "mrskel"
 

@@ -17,7 +17,12 @@ class Drawable:
 
     @property
     def label(self) -> str:
-        """What errors and diagrams call this skeleton."""
+        """What errors and diagrams call this skeleton.
+
+        >>> import mrskel as ms
+        >>> ms.Pipe(abs, str).label
+        'Pipe'
+        """
         return type(self).__name__
 
     def __repr__(self) -> str:
