@@ -38,7 +38,8 @@ class KeyPool(SharedTable):
 
     def with_keys(self, run: PairRun) -> PairRun:
         """A run of references as a run of keys, which means the same in any process."""
-        if len(run.rows) and run.rows[:, 0].view(np.uint64).max() > self.count:
+        known = min(self.taken[0], len(self.rows) - 1)  # `count` lags while mappers are visiting
+        if len(run.rows) and run.rows[:, 0].view(np.uint64).max() > known:
             raise ValueError("The store gave a key that it was never given")
         shape = len(run.rows), self.layout.key_lanes + run.rows.shape[1] - 1
         rows = self.heap.allocate(shape, np.int64)

@@ -169,6 +169,14 @@ def test_an_unlimited_heap_never_collects():
     assert trace.counters["peak_bytes"] > HEAP
 
 
+def test_a_collection_knows_keys_that_were_pooled_in_the_same_visit():
+    word_count, novels = ms.apps.word_count(), ms.datasets.novels()
+    expected = word_count.run(novels)
+    for heap in "6MB", "7MB", "8MB", "9MB", "10MB":
+        pooled = word_count.run(novels, store="phoenix", key_pool=True, heap=heap, workers=3)
+        assert pooled == expected
+
+
 def test_kmeans_in_a_tight_heap():
     points = np.random.default_rng(0).integers(0, 100, (40_000, 2)).astype(float)
     program = ms.apps.kmeans(3, init=points[:3], max_iter=2, grain="point")
