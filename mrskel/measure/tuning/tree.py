@@ -76,7 +76,7 @@ def fitted(
     try:
         from sklearn.tree import DecisionTreeRegressor
     except ImportError as error:
-        raise ImportError('Learning needs scikit-learn: pip install "mrskel[learn]"') from error
+        raise ImportError("Learning needs scikit-learn: pip install scikit-learn") from error
     least = _LEAST_SWEEPS_IN_A_LEAF if len(facts) >= _SWEEPS_TO_SPARE else 1
     model = DecisionTreeRegressor(max_depth=depth, min_samples_leaf=least, random_state=0)
     # With logarithms, a threshold between a thousand and a million is 32,000 and not 500,000.
