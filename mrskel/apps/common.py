@@ -17,7 +17,8 @@ import mrskel as ms
 Array: TypeAlias = NDArray[Any]
 
 # Counted in multiply-adds. A block should be worth a task, and soon over if the run is cancelled.
-_LITTLE_WORK, _MUCH_WORK = 2**24, 2**30
+_LITTLE_WORK, _MUCH_WORK = 2**22, 2**30
+_WORK_PER_BYTE = 16  # what it costs to fetch one from memory and put it back
 
 
 def as_table(x: Any, name: str) -> Array:
@@ -44,10 +45,11 @@ def as_points(x: Any, name: str, least: int) -> Array:
     return np.ascontiguousarray(table, np.float32 if table.dtype == np.float32 else np.float64)
 
 
-def check_finite(sums: Array, points: Array) -> None:
+def check_finite(sums: Array, *tables: Array) -> None:
     """Any NaN or infinity spoils the sums, so the points are searched only then."""
     if np.isfinite(sums).all():
         return
+    points = np.hstack(tables)
     if len(rows := np.flatnonzero(~np.isfinite(points).all(axis=1))):
         raise ValueError(f"Row {rows[0]} holds NaN or infinity. Drop or fill such rows first")
     raise ValueError(f"These numbers are too large to square in {points.dtype}. Scale them down")
@@ -78,6 +80,11 @@ def blocks(rows: int, work_per_row: int, least_rows: int = 1) -> list[slice]:
     return slices(rows, min(power_of_two, rows // least_rows))
 
 
+def bands_to_copy(array: Array) -> list[slice]:
+    """Blocks for a pass that does little more than read the array."""
+    return blocks(len(array), array[:1].nbytes * _WORK_PER_BYTE)
+
+
 def slices(rows: int, most: int) -> list[slice]:
     count = max(1, min(rows, most))
     return [slice(*ends) for ends in pairwise(rows * i // count for i in range(count + 1))]
@@ -95,7 +102,12 @@ def add_in_order(key: int, rows: Array) -> Array:
 
 def beside(body: ms.Skeleton, merge: Callable[[Any, Any], Any]) -> ms.Skeleton:
     """`merge(x, body(x))`, for a step that needs the input again."""
-    return Beside(body, ms.Seq(functools.wraps(merge)(lambda both: merge(*both))))
+    return Beside(body, ms.Seq(spread(merge)))
+
+
+def spread(function: Callable[..., Any]) -> Callable[[Any], Any]:
+    """`function`, as a muscle that takes a tuple of its arguments."""
+    return functools.wraps(function)(lambda arguments: function(*arguments))
 
 
 class Beside(ms.Skeleton):
@@ -110,6 +122,37 @@ class Beside(ms.Skeleton):
     def plan(self, x: Any, run: Any) -> Generator[Any, Any, Any]:
         result = yield from self.body.plan(x, run)
         return (yield from self.merge.plan((x, result), run))
+
+
+class InPlace(ms.Skeleton):
+    """A `Map` with no merge: `split(x)` gives the result, still empty, and parts that write to it.
+
+    Each part is a tuple of arguments for `fill`. Another process would write to a copy, so there
+    one task does it all.
+    """
+
+    split: Callable[[Any], tuple[Any, list[Any]]]
+    fill: Callable[..., Any]
+
+    def __init__(self, split: Callable[[Any], Any], fill: Callable[..., Any]) -> None:
+        self._set(split=split, fill=fill)
+
+    def plan(self, x: Any, run: Any) -> Generator[Any, Any, Any]:
+        if run.backend.is_remote:
+            return (yield from ms.Seq(self.fill_all).plan(x, run))
+        result, parts = yield from ms.Seq(self.split).plan(x, run)
+        fill = ms.Seq(spread(self.fill))
+        if len(parts) == 1:
+            yield from fill.plan(parts[0], run)
+        else:
+            yield from ms.Map(list, fill, len).plan(parts, run)
+        return result
+
+    def fill_all(self, x: Any) -> Any:
+        result, parts = self.split(x)
+        for part in parts:
+            self.fill(*part)
+        return result
 
 
 class SingleThreadedBlas(ms.Skeleton):

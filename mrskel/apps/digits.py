@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import mrskel as ms
-from mrskel.apps.common import Array, beside
+from mrskel.apps.common import Array, InPlace, beside
+from mrskel.apps.passes import converting, copy, extremes
 
 _EXACT_IN_FLOAT32, _EXACT_IN_FLOAT64 = 2**24, 2**53
 
@@ -26,19 +27,30 @@ class Digits(NamedTuple):
 
 def exactly(multiply: ms.Skeleton) -> ms.Skeleton:
     """`multiply`, which takes two matrices of floats, made to take two of integers."""
-    return ms.Pipe(as_digits, beside(ms.Pipe(operands, multiply), as_integers))
+    cutting, joining = InPlace(as_digits, copy), InPlace(as_integers, copy)
+    return ms.Pipe(
+        beside(extremes(), with_magnitudes),
+        cutting,
+        beside(ms.Pipe(operands, multiply), with_digits),
+        joining,
+    )
 
 
-def as_digits(matrices: tuple[Array, Array]) -> Digits:
-    a, b = matrices
-    largest_a, largest_b, terms = magnitude(a), magnitude(b), len(b)
-    largest_sum = largest_a * largest_b * terms
+def with_magnitudes(matrices: tuple[Array, Array], found: list[Array]) -> tuple[Any, ...]:
+    return *matrices, *map(magnitude, found)
+
+
+def as_digits(measured: tuple[Array, Array, int, int]) -> tuple[Digits, list[Any]]:
+    """The digits, and the copies that are still to be made."""
+    a, b, largest_a, largest_b = measured
+    largest_sum = largest_a * largest_b * len(b)
     if largest_sum <= _EXACT_IN_FLOAT64:
         dtype = np.float32 if largest_sum <= _EXACT_IN_FLOAT32 else np.float64
-        return Digits(np.ascontiguousarray(a, dtype), np.ascontiguousarray(b, dtype))
-    bits = ((_EXACT_IN_FLOAT64 // terms).bit_length() - 1) // 2
+        (a, copies_of_a), (b, copies_of_b) = converting(a, dtype), converting(b, dtype)
+        return Digits(a, b), copies_of_a + copies_of_b
+    bits = ((_EXACT_IN_FLOAT64 // len(b)).bit_length() - 1) // 2
     of_a, of_b = cut(a, largest_a, bits), cut(b, largest_b, bits)
-    return Digits(np.vstack(of_a), np.hstack(of_b), (len(of_a), len(of_b)), bits)
+    return Digits(np.vstack(of_a), np.hstack(of_b), (len(of_a), len(of_b)), bits), []
 
 
 def magnitude(matrix: Array) -> int:
@@ -56,14 +68,19 @@ def operands(digits: Digits) -> tuple[Array, Array]:
     return digits.a, digits.b
 
 
-def as_integers(digits: Digits, product: Array) -> Array:
-    if digits.counts == (1, 1):
-        return product.astype(np.int64)
-    places: list[Any] = [0] * (sum(digits.counts) - 1)
-    for i, band in enumerate(np.vsplit(product, digits.counts[0])):
-        for j, part in enumerate(np.hsplit(band, digits.counts[1])):
+def with_digits(digits: Digits, product: Array) -> tuple[Array, tuple[int, int], int]:
+    return product, digits.counts, digits.bits
+
+
+def as_integers(multiplied: tuple[Array, tuple[int, int], int]) -> tuple[Array, list[Any]]:
+    product, counts, bits = multiplied
+    if counts == (1, 1):
+        return converting(product, np.int64)
+    places: list[Any] = [0] * (sum(counts) - 1)
+    for i, band in enumerate(np.vsplit(product, counts[0])):
+        for j, part in enumerate(np.hsplit(band, counts[1])):
             places[i + j] += part.astype(np.int64)
-    return carried(places, digits.bits)
+    return carried(places, bits), []
 
 
 def carried(places: list[Array], bits: int) -> Array:

@@ -7,18 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 import mrskel as ms
+from mrskel.apps.common import bands_to_copy
 
 Pixels: TypeAlias = NDArray[Any]  # a row for each pixel, a column for each channel
 
 _MOST_CHANNELS = 4
-_LARGE_BYTES, _BLOCK_BYTES = 2**25, 6_000_000
+_LARGE_BYTES = 2**22
+_GROUP = 8  # 16-bit numbers of each channel in a row, which the compiler unrolls
 
 
 def histogram(grain: str = "block") -> ms.Skeleton:
     """An 8-bit or 16-bit image -> an array of counts, channels x levels.
 
     `grain="pixel"` emits a pair for each channel of each pixel, as the thesis does.
-    `"block"` does so too, but in a large 8-bit image it counts whole blocks before it emits.
+    `"block"` does so too, but in a large image it counts whole blocks before it emits.
 
     >>> counts = histogram().run(np.array([[0, 2], [2, 2]], np.uint8))
     >>> counts.shape, counts[0, :3].tolist()
@@ -26,10 +28,14 @@ def histogram(grain: str = "block") -> ms.Skeleton:
     """
     if grain not in ("block", "pixel"):
         raise ValueError(f"grain must be 'block' or 'pixel', not {grain!r}")
-    eight_bit = counting(count_pixels, 2**8)
-    if grain == "block":
-        eight_bit = ms.If(is_large, counting(count_block, 2**8, split_blocks), eight_bit)
-    return ms.Pipe(as_pixels, ms.If(is_8_bit, eight_bit, counting(count_pixels, 2**16)))
+    by_pixels = ms.If(is_8_bit, counting(count_pixels, 2**8), counting(count_pixels, 2**16))
+    by_blocks = ms.If(
+        is_8_bit,
+        counting(count_8_bit_block, 2**8, split_blocks),
+        counting(count_16_bit_block, 2**8, split_blocks),
+    )
+    count = ms.If(is_large, by_blocks, by_pixels) if grain == "block" else by_pixels
+    return ms.Pipe(as_pixels, count)
 
 
 @ms.jit
@@ -41,14 +47,11 @@ def count_pixels(pixels: Pixels, channels: tuple[int, ...], emit: ms.Emit) -> No
 
 
 @ms.jit
-def count_block(twins: Pixels, rest: Pixels, channels: tuple[int, ...], emit: ms.Emit) -> None:
+def count_8_bit_block(
+    groups: Pixels, rest: Pixels, channels: tuple[int, ...], emit: ms.Emit
+) -> None:
     """A core adds to about one counter in a cycle, so each addition counts two bytes."""
-    n = len(channels)
-    counts = np.zeros((n, 2**16), np.uint32)
-    for i in range(len(twins)):
-        ms.prefetch(twins, i + 512)
-        for place in range(n):
-            counts[place, twins[i, place]] += 1
+    n, counts = len(channels), tally(groups, channels)
     for place in range(n):
         firsts = np.zeros(256, np.uint32)
         for second in range(256):
@@ -62,14 +65,40 @@ def count_block(twins: Pixels, rest: Pixels, channels: tuple[int, ...], emit: ms
     count_pixels(rest, channels, emit)
 
 
-def counting(mapper: Any, levels: int, split: Any = None) -> ms.Skeleton:
+@ms.jit
+def count_16_bit_block(
+    groups: Pixels, rest: Pixels, channels: tuple[int, ...], emit: ms.Emit
+) -> None:
+    """A value is the counts of 256 neighbouring levels, so that there are few pairs."""
+    counts = tally(groups, channels)
+    for i in range(len(rest)):
+        for channel in range(len(channels)):
+            counts[channel, rest[i, channel]] += 1
+    rows = counts.reshape(-1, 256)
+    for key in range(len(rows)):
+        emit(key, rows[key])
+
+
+def tally(groups: Pixels, channels: tuple[int, ...]) -> NDArray[np.uint32]:
+    """How often each 16-bit number occurs. The columns take turns among the channels."""
+    n = len(channels)
+    counts = np.zeros((n, 2**16), np.uint32)
+    for i in range(len(groups)):
+        ms.prefetch(groups, i + 128)
+        for place in range(_GROUP * n):
+            counts[place % n, groups[i, place]] += 1
+    return counts
+
+
+def counting(mapper: Any, keys_per_channel: int, split: Any = None) -> ms.Skeleton:
     def as_array(parts: list[Any]) -> NDArray[np.int64]:
         result, channels = parts
-        counts, (keys, values) = np.zeros((channels, levels), np.int64), result.columns()
-        counts.flat[keys.astype(np.int64)] = values
-        return counts
+        keys, values = result.columns()
+        counts = np.zeros((channels * keys_per_channel, *values.shape[1:]), np.int64)
+        counts[keys.astype(np.int64)] = values
+        return counts.reshape(channels, -1)
 
-    count = ms.MapReduce(mapper, "sum", split=split, keys=range(_MOST_CHANNELS * levels))
+    count = ms.MapReduce(mapper, "sum", split=split, keys=range(_MOST_CHANNELS * keys_per_channel))
     return ms.Fork(lambda pixels: (with_channels(pixels), pixels.T), [count, len], as_array)
 
 
@@ -79,11 +108,14 @@ def with_channels(pixels: Pixels) -> tuple[Pixels, ms.Shared]:
 
 
 def split_blocks(image: tuple[Pixels, ms.Shared]) -> Iterator[tuple[Pixels, Pixels, ms.Shared]]:
-    """Each block as 16-bit numbers, with two pixels to a row; and its odd pixel, if it has one."""
+    """Each block as rows of 16-bit numbers; and its last pixels, if they do not fill a row."""
     pixels, channels = image
-    for block in np.array_split(pixels, pixels.nbytes // _BLOCK_BYTES):
-        even = len(block) // 2 * 2
-        yield block[:even].ravel().view("<u2").reshape(even // 2, -1), block[even:], channels
+    group, width = 2 * _GROUP // pixels.itemsize, pixels.shape[1]
+    for rows in bands_to_copy(pixels):
+        block = pixels[rows]
+        whole = len(block) // group * group
+        numbers = block[:whole].ravel().view("<u2" if is_8_bit(pixels) else np.uint16)
+        yield numbers.reshape(-1, _GROUP * width), block[whole:], channels
 
 
 def as_pixels(image: Any) -> Pixels:

@@ -11,8 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import mrskel as ms
-from mrskel.apps.common import Array, add_in_order, as_points, beside, check_finite, checked_grain
-from mrskel.apps.seeding import Start, assign, in_blocks, kmeans_plus_plus
+from mrskel.apps.common import (
+    Array,
+    InPlace,
+    add_in_order,
+    as_points,
+    beside,
+    check_finite,
+    checked_grain,
+)
+from mrskel.apps.seeding import Start, cuts, in_blocks, kmeans_plus_plus
 
 _BATCH = 1024  # points, few enough to be still in the cache when they are added up
 
@@ -85,7 +93,8 @@ def kmeans(
 
     starting = kmeans_plus_plus(k, seed) if init is None else starting_from(init, k)
     rounds = ms.While(goes_on, beside(totalling(k, grain), move_centers))
-    return ms.Pipe(checked, starting, first_round, rounds, beside(assign, as_clustering))
+    labelling = beside(InPlace(blocks_to_label, label_block), as_clustering)
+    return ms.Pipe(checked, starting, first_round, rounds, labelling)
 
 
 def totalling(k: int, grain: str) -> ms.Skeleton:
@@ -165,9 +174,21 @@ def mean_variance(totals: Array, centers: Array) -> float:
     return float((max(within, 0) + between) / (counts.sum() * centers.shape[1]))
 
 
-def as_clustering(last: Round, assigned: list[Array]) -> Clustering:
-    labels, distances = assigned
-    return Clustering(last.centers, labels, float(distances.sum(dtype=float)), last.number)
+def blocks_to_label(last: Round) -> tuple[tuple[Array, Array], list[Any]]:
+    points, centers, parts = last.points, last.centers, cuts(Start(last.points, last.centers))
+    labels, inertias = np.empty(len(points), np.int64), np.empty((len(parts), 1))
+    blocks = [(points[rows], centers, labels[rows], inertias[i]) for i, rows in enumerate(parts)]
+    return (labels, inertias), blocks
+
+
+def label_block(points: Array, centers: Array, labels: Array, inertia: Array) -> None:
+    labels[:], distances = ms.nearest(points, centers)
+    inertia[:] = distances.sum(dtype=float)
+
+
+def as_clustering(last: Round, labelled: tuple[Array, Array]) -> Clustering:
+    labels, inertias = labelled
+    return Clustering(last.centers, labels, float(inertias.sum()), last.number)
 
 
 def starting_from(init: Any, k: int) -> ms.Skeleton:

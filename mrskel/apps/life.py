@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 import mrskel as ms
+from mrskel.apps.common import InPlace, bands_to_copy
 
 
 @ms.jit
@@ -22,7 +23,16 @@ def as_board(cells: Any) -> Any:
         raise ValueError(
             f"A board is a 2-D array of numbers, not one of shape {board.shape} and {board.dtype}"
         )
-    return board != 0
+    return board
+
+
+def bands(cells: Any) -> tuple[Any, list[Any]]:
+    board = np.empty(cells.shape, bool)
+    return board, [(cells[rows], board[rows]) for rows in bands_to_copy(cells)]
+
+
+def find_living(cells: Any, board: Any) -> None:
+    np.not_equal(cells, cells.dtype.type(0), out=board)
 
 
 def life(generations: int = 1, edge: str = "wrap") -> ms.Skeleton:
@@ -35,4 +45,5 @@ def life(generations: int = 1, edge: str = "wrap") -> ms.Skeleton:
            [0, 1, 0],
            [0, 1, 0]])
     """
-    return ms.Pipe(as_board, ms.For(generations, ms.Stencil(lives, edge=edge)))
+    living = ms.For(generations, ms.Stencil(lives, edge=edge))
+    return ms.Pipe(as_board, InPlace(bands, find_living), living)

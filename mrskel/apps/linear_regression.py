@@ -7,7 +7,7 @@ import numpy as np
 
 import mrskel as ms
 from mrskel.apps.common import Array, as_points
-from mrskel.apps.moments import Moments, moments
+from mrskel.apps.moments import Moments, Tables, moments
 
 _LEAST_INDEPENDENCE = 1e-12  # below this, rounding would leave the slopes few right digits
 
@@ -43,10 +43,10 @@ def linear_regression() -> ms.Skeleton:
     return ms.Pipe(as_samples, moments(), fitted)
 
 
-def as_samples(given: Any) -> Array:
-    table = side_by_side(*given) if isinstance(given, tuple) and len(given) == 2 else given
-    samples = as_points(table, "The samples", least=2)
-    if not 2 <= samples.shape[1] <= len(samples):
+def as_samples(given: Any) -> Tables:
+    is_pair = isinstance(given, tuple) and len(given) == 2
+    samples = side_by_side(*given) if is_pair else Tables.of(checked(given))
+    if not 2 <= samples.shape[1] <= samples.shape[0]:
         raise ValueError(
             "The samples need columns of x, a column of y, and at least as many rows as columns, "
             f"not shape {samples.shape}. Separate x and y go in a tuple: (x, y)"
@@ -54,12 +54,15 @@ def as_samples(given: Any) -> Array:
     return samples
 
 
-def side_by_side(x: Any, y: Any) -> Array:
+def side_by_side(x: Any, y: Any) -> Tables:
     x, y = np.asanyarray(x), np.asanyarray(y)
     if x.ndim not in (1, 2) or y.shape not in ((len(x),), (len(x), 1)):
         raise ValueError(f"y needs one number for each row of x, not {y.shape} for {x.shape}")
-    stack = np.ma.column_stack if np.ma.is_masked(x) or np.ma.is_masked(y) else np.column_stack
-    return np.asanyarray(stack([x, y]))
+    return Tables(*(checked(each[:, np.newaxis] if each.ndim == 1 else each) for each in (x, y)))
+
+
+def checked(table: Any) -> Array:
+    return as_points(table, "The samples", least=2)
 
 
 def fitted(found: Moments) -> Fit:

@@ -1,4 +1,4 @@
-"""The product of two matrices, a band of rows or a single cell at a time."""
+"""The product of two matrices, a tile or a single cell at a time."""
 
 from collections.abc import Generator
 from typing import Any
@@ -8,6 +8,7 @@ import numpy as np
 import mrskel as ms
 from mrskel.apps.common import Array, SingleThreadedBlas, as_table, beside, checked_grain, slices
 from mrskel.apps.digits import exactly
+from mrskel.apps.tiles import InTiles
 
 _LITTLE_WORK, _MUCH_WORK = 2**21, 2**33  # multiply-adds: worth a task; slow to cancel
 _LEAST_ROWS = 128  # of a band, below which reading all of b is too much of its work
@@ -23,7 +24,7 @@ def matmul(grain: str = "block") -> ms.Skeleton:
            [39]])
     """
     if checked_grain(grain, "cell") == "block":
-        multiply: ms.Skeleton = SingleThreadedBlas(InBands(ms.MapReduce(multiply_band, split=list)))
+        multiply: ms.Skeleton = SingleThreadedBlas(InBlocks())
     else:
         multiply = beside(ms.Pipe(rows_and_columns, ms.MapReduce(multiply_cells, "sum")), as_matrix)
     return ms.Pipe(
@@ -52,12 +53,6 @@ def as_matrix(matrices: tuple[Array, Array], cells: ms.Result) -> Array:
 
 
 @ms.jit
-def multiply_band(band: Array, b: Array, out: Array, emit: ms.Emit) -> None:
-    """No two bands share a cell, so there is nothing to reduce, and each is written in place."""
-    np.dot(band, b, out)
-
-
-@ms.jit
 def emit_band(band: Array, b: Array, first: int, emit: ms.Emit) -> None:
     """A worker in another process cannot write to our product, so it emits its rows."""
     rows = np.dot(band, b)
@@ -65,31 +60,25 @@ def emit_band(band: Array, b: Array, first: int, emit: ms.Emit) -> None:
         emit(first + i, rows[i])
 
 
-_emitting_bands = ms.MapReduce(emit_band, "sum", split=list)
+class InBlocks(ms.Skeleton):
+    """Tiles, written in place; or, for other processes, as few bands as workers: each needs b."""
 
+    here: ms.Skeleton
+    elsewhere: ms.Skeleton
 
-class InBands(ms.Skeleton):
-    """Gives `body` the bands of a product. Each reads all of b, so there are as few as workers."""
+    def __init__(self) -> None:
+        self._set(here=InTiles(), elsewhere=ms.MapReduce(emit_band, "sum", split=list))
 
-    body: ms.Skeleton
-
-    def __init__(self, body: ms.Skeleton) -> None:
-        self._set(body=body)
-
-    def plan(self, x: tuple[Array, Array], run: Any) -> Generator[Any, Any, Array]:
+    def plan(self, x: tuple[Array, Array], run: Any) -> Generator[Any, Any, Any]:
         a, b = x
-        product, work = np.empty((len(a), b.shape[1]), a.dtype), len(a) * b.size
-        if work == 0:
-            return np.zeros_like(product)
+        work = len(a) * b.size
+        if work == 0 or not run.backend.is_remote:
+            return (yield from self.here.plan(x, run))
         turns = 1 + min(work // _MUCH_WORK, len(a) // _LEAST_ROWS) // run.workers
         count = run.options.chunks or min(turns * run.workers, work // _LITTLE_WORK)
-        bands = slices(len(a), count)
-        if run.backend.is_remote:
-            found = yield from _emitting_bands.plan([(a[s], b, s.start) for s in bands], run)
-            product[:] = found.columns()[-1]
-        else:
-            yield from self.body.plan([(a[rows], b, product[rows]) for rows in bands], run)
-        return product
+        bands = [(a[rows], b, rows.start) for rows in slices(len(a), count)]
+        found = yield from self.elsewhere.plan(bands, run)
+        return found.columns()[-1].astype(a.dtype)
 
 
 def as_matrices(pair: Any) -> tuple[Array, Array]:

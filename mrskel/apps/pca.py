@@ -7,7 +7,7 @@ import numpy as np
 
 import mrskel as ms
 from mrskel.apps.common import Array, SingleThreadedBlas, as_points
-from mrskel.apps.moments import Moments, moments
+from mrskel.apps.moments import Moments, Tables, moments
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +48,8 @@ def pca() -> ms.Skeleton:
     return SingleThreadedBlas(ms.Pipe(checked, moments(), decomposed))
 
 
-def checked(points: Any) -> Array:
-    return as_points(points, "pca's points", least=2)
+def checked(points: Any) -> Tables:
+    return Tables.of(as_points(points, "pca's points", least=2))
 
 
 def decomposed(found: Moments) -> PrincipalComponents:

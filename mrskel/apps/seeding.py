@@ -30,21 +30,23 @@ def kmeans_plus_plus(k: int, seed: int) -> ms.Skeleton:
     def first_center(points: Array) -> Start:
         return Start(points, points[np.random.default_rng(seed).integers(len(points), size=1)])
 
-    def more_centers(start: Start, assigned: list[Array]) -> Start:
-        (points, centers), (_, distances) = start, assigned
-        check_finite(distances.sum(dtype=float), points)
-        if not distances.any():  # there are fewer than k distinct points
+    def more_centers(start: Start, running: list[Array]) -> Start:
+        (points, centers), total = start, sum(float(each[-1]) for each in running)
+        check_finite(np.array(total), points)
+        if total == 0:  # there are fewer than k distinct points
             return Start(points, np.resize(centers, (k, points.shape[1])))
         random = np.random.default_rng([seed, len(centers)])
-        draws = drawn(distances, _POOL + _POOL_PER_CENTER * k, random)
+        draws = drawn_from_blocks(running, _POOL + _POOL_PER_CENTER * k, random)
         rows, repeats = np.unique(draws, return_counts=True)
-        chosen = choices(points[rows], distances[rows], repeats, 2 + int(np.log(k)), random)
+        pool = points[rows]
+        chosen = choices(pool, ms.nearest(pool, centers)[1], repeats, 2 + int(np.log(k)), random)
         return Start(points, np.vstack([centers, *islice(chosen, k - len(centers))]))
 
     def needs_more(start: Start) -> bool:
         return len(start.centers) < k
 
-    return ms.Pipe(first_center, ms.While(needs_more, beside(assign, more_centers)))
+    measuring = ms.Map(in_blocks, running_totals, list)
+    return ms.Pipe(first_center, ms.While(needs_more, beside(measuring, more_centers)))
 
 
 def choices(
@@ -55,10 +57,10 @@ def choices(
     Each draw stands for an equal part of the whole sum of squared distances. `left` is how much
     of its part the new centres have not yet removed.
     """
-    left = np.ones(len(pool))
-    while np.average(left, weights=repeats) > _OUT_OF_DATE:
-        candidates = pool[drawn(repeats * left, trials, random)]
-        to_candidates = [ms.nearest(pool, [each])[1] for each in candidates]
+    left, whole = np.ones(len(pool)), repeats.sum()
+    while (parts := repeats * left).sum() > _OUT_OF_DATE * whole:
+        candidates = pool[drawn(parts, trials, random)]
+        to_candidates = [ms.nearest(pool, each)[1] for each in candidates[:, np.newaxis]]
         outcomes = np.minimum(left, np.minimum(to_candidates, distances) / distances)
         best = (repeats * outcomes).sum(axis=1).argmin()
         left = outcomes[best]
@@ -71,19 +73,29 @@ def drawn(weights: Array, count: int, random: Generator) -> Array:
     return np.searchsorted(bounds / bounds[-1], random.random(count), side="right")
 
 
+def drawn_from_blocks(running: list[Array], count: int, random: Generator) -> Array:
+    """The same, from each block's running totals, so that no task reads all the weights."""
+    bounds = np.cumsum([0, *(each[-1] for each in running)])
+    marks = np.sort(random.random(count)) * np.nextafter(bounds[-1], 0)
+    ends, rows, first = marks.searchsorted(bounds), [], 0
+    for i, totals in enumerate(running):
+        own = marks[ends[i] : ends[i + 1]] - bounds[i]
+        own = np.minimum(own, np.nextafter(totals[-1], 0))  # rounding must not pass the last row
+        rows.append(first + totals.searchsorted(own, side="right"))
+        first += len(totals)
+    return np.concatenate(rows)
+
+
+def running_totals(block: tuple[Array, Array]) -> Array:
+    """Of the squared distances from the points to their centres."""
+    with np.errstate(over="ignore"):
+        return np.cumsum(ms.nearest(*block)[1], dtype=float)
+
+
 def in_blocks(start: Start) -> list[tuple[Array, Array]]:
-    points, centers = start.points, start.centers
-    work_per_row = (points.shape[1] + _OVERHEAD) * (len(centers) + _OVERHEAD)
-    return [(points[rows], centers) for rows in blocks(len(points), work_per_row)]
+    return [(start.points[rows], start.centers) for rows in cuts(start)]
 
 
-def nearest_centers(block: tuple[Array, Array]) -> tuple[Array, Array]:
-    return ms.nearest(*block)
-
-
-def joined(parts: list[tuple[Array, Array]]) -> list[Array]:
-    return [np.concatenate(column) for column in zip(*parts, strict=True)]
-
-
-assign = ms.Map(in_blocks, nearest_centers, joined)
-"""Points and centres -> each point's label and squared distance."""
+def cuts(start: Start) -> list[slice]:
+    count, width = start.points.shape
+    return blocks(count, (width + _OVERHEAD) * (len(start.centers) + _OVERHEAD))

@@ -53,3 +53,11 @@ def test_a_large_image_is_counted_by_blocks(channels):
 def test_what_is_no_image_is_refused(image):
     with pytest.raises(ValueError, match=r"height x width|uint8 or uint16"):
         ms.apps.histogram().run(image)
+
+
+@pytest.mark.parametrize("store", ["auto", "phoenix"])
+def test_a_large_16_bit_image_is_counted_by_blocks(store):
+    image = noise((1001, 1003, 3), np.uint16)
+    trace = ms.apps.histogram().trace(image, store=store)
+    assert np.array_equal(trace.result, counted_by_numpy(image))
+    assert trace.counters["pairs"] < image.size / 100

@@ -3,7 +3,7 @@ import pytest
 from sklearn.cluster import KMeans
 
 import mrskel as ms
-from mrskel.apps import common, kmeans
+from mrskel.apps import common, kmeans, seeding
 
 POINTS = ms.generate.points(3000, dimensions=3, clusters=6, spread=3)
 START = POINTS[:7]
@@ -173,3 +173,19 @@ def test_bad_settings_are_named(wrong):
 
 def test_without_jit(without_jit, grain):
     assert_as_scikit_learn(POINTS[:1500], START, grain, max_iter=3)
+
+
+def test_seeding_finds_far_points_that_only_the_last_block_has():
+    points = np.random.default_rng(0).normal(size=(400_000, 2))
+    points[-3:] = [[10**5, 0], [0, 10**5], [-(10**5), 0]]
+    found = ms.apps.kmeans(4, max_iter=1).run(points)
+    assert sorted(np.bincount(found.labels)) == [1, 1, 1, len(points) - 3]
+    assert found.inertia == pytest.approx(((points - found.centers[found.labels]) ** 2).sum())
+
+
+def test_drawing_by_blocks_picks_what_one_draw_from_all_the_weights_would():
+    weights = np.random.default_rng(0).random(1000).round(1)
+    weights[:10] = weights[300:500] = weights[-10:] = 0
+    running = [np.cumsum(block) for block in np.split(weights, 10)]
+    rows = seeding.drawn_from_blocks(running, 5000, np.random.default_rng(1))
+    assert rows.tolist() == sorted(seeding.drawn(weights, 5000, np.random.default_rng(1)))

@@ -65,3 +65,12 @@ def test_bad_samples(given, message):
 
 def test_without_jit(without_jit):
     assert_as_scikit_learn(linear_regression().run((X, Y)), X, Y)
+
+
+@pytest.mark.parametrize("width", [3, 12, 110])
+def test_x_and_y_apart_at_each_width(width):
+    table = ms.generate.samples(3001, slope=list(range(width)))
+    x, y = table[:, :-1], table[:, -1]
+    wanted = np.linalg.lstsq(np.column_stack([x, np.ones(len(x))]), y)[0]
+    fit = ms.apps.linear_regression().run((x, y))
+    np.testing.assert_allclose([*fit.slope, fit.intercept], wanted, atol=1e-7)

@@ -116,3 +116,10 @@ def test_without_jit(grain, without_jit):
     a, b = ms.generate.matrices(9, 8, 7)
     assert_exact(grain, a, b, chunks=3)
     assert_exact(grain, a << 30, b << 15, chunks=3)
+
+
+@pytest.mark.parametrize("shape", [(3, 200_000, 2), (150_000, 4, 3), (700, 3, 900)])
+def test_thin_matrices_in_several_pieces(grain, shape):
+    a, b = ms.generate.matrices(*shape)
+    a[-1, -1] = -(2**30) - 1  # only the last band shows that float32 will not do
+    np.testing.assert_array_equal(matmul(grain).run((a, b), workers=6), a @ b, strict=True)

@@ -64,3 +64,13 @@ def test_bad_points(points, message):
 
 def test_without_jit(without_jit):
     assert_as_scikit_learn(pca().run(POINTS), POINTS)
+
+
+@pytest.mark.parametrize("width", [1, 10, 11, 101])
+def test_each_width_with_several_blocks_and_a_part_of_a_batch(width):
+    points = np.random.default_rng(width).normal(10**6, size=(3 * 10**6 // (width + 8), width))
+    found = ms.apps.pca().run(points)
+    np.testing.assert_allclose(found.covariance, np.atleast_2d(np.cov(points.T)), atol=1e-9)
+    points[-1, -1] = np.inf
+    with pytest.raises(ValueError, match=f"Row {len(points) - 1} holds"):
+        ms.apps.pca().run(points)
