@@ -1,6 +1,8 @@
 """The `mrskel` command: its arguments, its help and its exit codes."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -36,6 +38,11 @@ Other work on the machine disturbs the timings."""
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit code. `main(["lab", "work"])` is `mrskel lab work`."""
+    if arguments is None:
+        # The process is ours. Searching numba's objects for garbage, now and again as Python
+        # exits, would take a fifth of a short run.
+        gc.freeze()
+        atexit.register(gc.freeze)
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     if arguments[:1] == ["run"]:  # It has a parser of its own, whose errors are one line.
         return run(arguments[1:])
