@@ -6,10 +6,10 @@ Muscles that sleep get far less, and those that let go of the GIL get more.
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 
 from mrskel.native import Jit
 from mrskel.runtime.cores import usable_cores
+from mrskel.runtime.requests import without_partials
 from mrskel.runtime.trace import Task, covered_seconds
 
 _LEAST_SECONDS = 0.02  # a few of the 5 ms turns in which threads hold the GIL
@@ -19,8 +19,7 @@ _ONE_CORE = (0.4, 1.2)
 
 def is_plain(muscle: object) -> bool:
     """Whether it runs the user's Python. A stock muscle that does so sets `runs_python`."""
-    while isinstance(muscle, partial):
-        muscle = muscle.func
+    muscle = without_partials(muscle)
     is_stock = str(getattr(muscle, "__module__", "")).startswith("mrskel.")
     return getattr(muscle, "runs_python", not is_stock and not isinstance(muscle, Jit))
 

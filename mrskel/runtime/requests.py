@@ -70,6 +70,12 @@ Request: TypeAlias = Call | All | Label
 Plan: TypeAlias = Generator[Request, Any, _Result]
 
 
+def without_partials(muscle: object) -> object:
+    while isinstance(muscle, partial):
+        muscle = muscle.func
+    return muscle
+
+
 def muscle_name(muscle: object) -> str:
     """What traces, errors and displays call a muscle.
 

@@ -6,6 +6,8 @@ Text takes the page's colour and greys are translucent, which suits light and da
 
 from html import escape
 
+from mrskel.tables import NO_FORMULAS
+
 LINE, WASH = "rgba(128,128,128,0.6)", "rgba(128,128,128,0.16)"
 _COLUMN = "display:flex;flex-direction:column;align-items:center"
 _ROW = "display:flex;flex-wrap:wrap;justify-content:center"
@@ -16,9 +18,9 @@ def div(style: str, *contents: str) -> str:
 
 
 def page(content: str) -> str:
-    """The outermost element. Its classes keep MathJax from reading a dollar sign as a formula."""
+    """The outermost element."""
     style = "font-size:14px;line-height:1.4;overflow-x:auto;overflow-wrap:break-word"
-    return f'<div class="mrskel tex2jax_ignore mathjax_ignore" style="{style}">{content}</div>'
+    return f'<div class="mrskel {NO_FORMULAS}" style="{style}">{content}</div>'
 
 
 def tint(colour: str, opacity: float) -> str:

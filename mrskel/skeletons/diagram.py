@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from html import escape
 from itertools import count, groupby
 from typing import Any, Protocol, runtime_checkable
 
 from mrskel.native import Jit
 from mrskel.runtime import Options, Run
-from mrskel.runtime.requests import muscle_name
+from mrskel.runtime.requests import muscle_name, without_partials
 from mrskel.skeletons import boxes
 from mrskel.skeletons.base import Skeleton
 from mrskel.skeletons.boxes import abreast, column, downwards, looped, remark, rightwards, stacked
@@ -21,6 +20,7 @@ from mrskel.skeletons.reduce_scan import Reduce, Scan
 from mrskel.skeletons.seq import Seq
 from mrskel.skeletons.stencil import Stencil
 from mrskel.skeletons.task_parallel import Farm, Pipe
+from mrskel.tables import counted
 
 _MOST_OPEN, _MOST_IN_A_ROW = 16, 12  # skeletons; more are folded
 _MOST_DRAWN, _DEEPEST = 500, 24  # more are left out, to keep the notebook small
@@ -113,11 +113,8 @@ def _levels_to_open(skeleton: Skeleton) -> int:
 
 
 def _muscle(f: Any, role: str = "") -> str:
-    inner = f
-    while isinstance(inner, partial):
-        inner = inner.func
     name = repr(f) if isinstance(f, str) else muscle_name(f)
-    return boxes.muscle(name, "" if name == role else role, isinstance(inner, Jit))
+    return boxes.muscle(name, "" if name == role else role, isinstance(without_partials(f), Jit))
 
 
 def _pipe(pipe: Pipe, pen: _Pen) -> str:
@@ -125,8 +122,8 @@ def _pipe(pipe: Pipe, pen: _Pen) -> str:
 
 
 def _farm(farm: Farm, pen: _Pen) -> str:
-    width = {None: "a replica for each worker", 1: "1 replica"}.get(farm.width)
-    return column(stacked(pen.draw(farm.body)), remark(width or f"{farm.width:,} replicas"))
+    width = counted(farm.width, "replica") if farm.width else "a replica for each worker"
+    return column(stacked(pen.draw(farm.body)), remark(width))
 
 
 def _if(choice: If, pen: _Pen) -> str:

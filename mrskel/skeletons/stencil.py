@@ -56,7 +56,7 @@ class Stencil(Skeleton):
         self._set(
             f=as_muscle(f, "Stencil's f", "It gets one array, the window: def f(window)."),
             radius=checked_integer("Stencil's radius", radius, least=0),
-            edge=EDGES[EDGES.index(edge)],
+            edge=str(edge),  # it may be one of NumPy's strings
         )
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:

@@ -13,7 +13,7 @@ import numpy as np
 
 def _logical(combine: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     def method(self: int, other: Any) -> Any:
-        result = combine(int(self), other)
+        result = combine(int(self), int(other) if isinstance(other, Truth) else other)
         return Truth(result) if isinstance(other, bool | np.bool_ | Truth) else result
 
     return method
@@ -26,9 +26,9 @@ class Truth(int):
     (2, False)
     """
 
-    __and__ = __rand__ = _logical(lambda a, b: operator.and_(a, _number(b)))
-    __or__ = __ror__ = _logical(lambda a, b: operator.or_(a, _number(b)))
-    __xor__ = __rxor__ = _logical(lambda a, b: operator.xor(a, _number(b)))
+    __and__ = __rand__ = _logical(operator.and_)
+    __or__ = __ror__ = _logical(operator.or_)
+    __xor__ = __rxor__ = _logical(operator.xor)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
         kind = int if ufunc in (np.add, np.subtract, np.multiply, np.negative) else bool
@@ -40,10 +40,6 @@ class Truth(int):
 
     def __repr__(self) -> str:
         return repr(bool(self))
-
-
-def _number(value: Any) -> Any:
-    return int(value) if isinstance(value, Truth) else value
 
 
 class Truths(np.ndarray[Any, Any]):
