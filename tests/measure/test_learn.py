@@ -64,7 +64,7 @@ def test_what_cannot_be_learned_from_is_refused(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="leaves heap"):
         ms.learn(made_up(9, heap="2MB"))
     monkeypatch.setitem(sys.modules, "sklearn.tree", None)
-    with pytest.raises(ImportError, match=r"mrskel\[learn\]"):
+    with pytest.raises(ImportError, match="pip install scikit-learn"):
         ms.learn(made_up(9))
 
 
