@@ -70,7 +70,7 @@ class Report:
     def _repr_html_(self) -> str:
         heading, _, rest = repr(self).partition("\n")
         text = f"<b>{html.escape(heading)}</b>\n{html.escape(rest)}"
-        style = "white-space: pre-wrap; overflow-wrap: anywhere"
+        style = "white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere"
         return f'<pre class="tex2jax_ignore mathjax_ignore" style="{style}">{text}</pre>'
 
 

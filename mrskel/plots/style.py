@@ -49,7 +49,7 @@ PHASE_COLOURS = {
 }
 _MUSCLE_COLOURS = (
     *("#77aadd", "#ee8866", "#44bb99", "#eedd88", "#aa4499"),
-    *("#99ddff", "#aaaa00", "#ffaabb", "#6655bb", "#117733", "#004488"),
+    *("#99ddff", "#cc3311", "#ffaabb", "#6655bb", "#117733", "#004488"),
 )
 
 # For anything else that is told apart by colour, such as clusters or a stream's stages.
