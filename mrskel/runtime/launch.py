@@ -78,7 +78,8 @@ def submit_plan(plan: Plan[Any], run: Run, traced: bool) -> RunFuture[Any]:
 
 def _see_through(scheduler: Scheduler) -> None:
     options = scheduler.run.options
-    bar = progress.wants_bar(options.progress)
+    if bar := progress.wants_bar(options.progress):
+        progress.prepare_bar()
     if options.backend != "sequential":
         scheduler.start()
         progress.wait(scheduler, bar)

@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable
+from importlib import import_module
 from itertools import count
 from typing import Any
 
@@ -19,6 +20,12 @@ def wants_bar(progress: bool | None) -> bool:
         return progress
     at_terminal = hasattr(sys.stderr, "isatty") and not sys.stderr.closed and sys.stderr.isatty()
     return (at_terminal or "ipykernel" in sys.modules) and current_run.get() is None
+
+
+def prepare_bar() -> None:
+    """In a notebook, tqdm warns as it loads, under a filter that a compiling thread may undo."""
+    if "ipykernel" in sys.modules:
+        import_module("tqdm.auto")
 
 
 def wait(scheduler: Scheduler, bar: bool) -> None:
