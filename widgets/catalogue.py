@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from mrskel.inputs import Text
 from mrskel.measure.plan import accepts, check_rereadable
 from mrskel.skeletons import Skeleton, SkeletonLike, as_skeleton
 from mrskel.widgets import data_sets as sets
@@ -70,7 +71,7 @@ def own_application(program: SkeletonLike, data: Any) -> Application:
 def _in_brief(data: Any) -> str:
     if hasattr(data, "shape"):
         return f"your {type(data).__name__} of shape {data.shape}"
-    return " ".join(reprlib.repr(data).split())
+    return repr(data) if isinstance(data, Text) else " ".join(reprlib.repr(data).split())
 
 
 def _entry(name: str, call: str, *data_sets: DataSet, **facts: Any) -> Application:

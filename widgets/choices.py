@@ -9,6 +9,7 @@ from typing import Any, Self
 from mrskel.measure import SweepPlan, combinations
 from mrskel.runtime import Options, usable_cores
 from mrskel.runtime.options import MAX_WORKERS, checked_integer, did_you_mean
+from mrskel.runtime.sizes import as_bytes
 from mrskel.stores import STORES
 from mrskel.widgets.catalogue import Application
 from mrskel.widgets.data_sets import DataSet, is_own_file
@@ -71,6 +72,8 @@ class Choices:
             given = {"data_set": "Generated", **given}
         offered = _named("data_set", given.pop("data_set", None), application.data_sets, "name")
         given |= {name: _as_list(given[name]) for name in OFFERS if name in given}
+        if "heap" in given:
+            given["heap"] = list(map(_as_offered, given["heap"]))
         data_set = next(iter(offered), None)
         if is_own_file(data_set):  # Sizes are compared with no limit, which it might not survive.
             given.setdefault("heap", [])
@@ -185,6 +188,12 @@ def _as_list(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, list | tuple | range) else [given]
+
+
+def _as_offered(heap: Any) -> Any:
+    """The form's own spelling of a size, so that "4MB" gets no box beside that of "4 MB"."""
+    same = (each for each in OFFERS["heap"] if heap and as_bytes(each) == as_bytes(heap))
+    return next(same, heap)
 
 
 def _named(what: str, name: str | None, items: Sequence[Any], attribute: str) -> list[Any]:

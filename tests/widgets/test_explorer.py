@@ -187,6 +187,10 @@ def test_an_upload_that_cannot_be_saved_leaves_no_older_path(tmp_path, monkeypat
     assert "FileExistsError" in text_of(explorer)
 
 
+def test_a_heap_ticks_its_box_however_it_is_spelt():
+    assert Explorer(heap=["4MB", 8e6, "5MB"]).controls.heaps.chosen == ["4 MB", "8 MB", "5MB"]
+
+
 def test_your_file_has_heap_ticks_of_its_own():
     controls = Explorer(heap="8 MB").controls
     for data_set, heaps in ("Your file", []), ("Six novels", ["8 MB"]), ("Your file", []):
