@@ -22,7 +22,8 @@ from mrskel.apps.common import (
 )
 from mrskel.apps.seeding import Start, cuts, in_blocks, kmeans_plus_plus
 
-_BATCH = 1024  # points, few enough to be still in the cache when they are added up
+_BATCH, _WIDE_BATCH = 1024, 128  # points, few enough to be still in the cache when added up
+_WIDE = 32  # columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,16 +121,18 @@ def total_each_point(points: Array, centers: Array, emit: ms.Emit) -> None:
 
 @ms.jit
 def total_block(points: Array, centers: Array, emit: ms.Emit) -> None:
-    totals = np.zeros((len(centers), points.shape[1] + 2))
-    for start in range(0, len(points), _BATCH):
-        batch = points[start : start + _BATCH]
+    width = points.shape[1]
+    totals = np.zeros((len(centers), width + 2))
+    step = _BATCH if width < _WIDE else _WIDE_BATCH
+    for start in range(0, len(points), step):
+        batch = points[start : start + step]
         labels, distances = ms.nearest(batch, centers)
         for i in range(len(batch)):
-            total = totals[labels[i]]
-            sums = total[:-2]
-            np.add(sums, batch[i], sums)  # faster than a loop, which would check each index
-            total[-2] += distances[i]
-            total[-1] += 1
+            label = labels[i]
+            for j in range(width):
+                totals[label, j] += batch[i, j]
+            totals[label, width] += distances[i]
+            totals[label, width + 1] += 1
     for label in range(len(totals)):
         emit(label, totals[label])
 

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import mrskel as ms
-from mrskel.apps.common import Array, SingleThreadedBlas, beside, blocks, whole
-from mrskel.apps.digits import exactly
-from mrskel.apps.matmul import are_integers, as_floats, as_matrices
+from mrskel.apps.common import Array, SingleThreadedBlas, beside, whole
+from mrskel.apps.matmul import are_integers, as_floats, as_matrices, matmul
+from mrskel.apps.tiles import InTiles
 
 _EXACT_IN_FLOAT32, _EXACT_IN_FLOAT64 = 2**24, 2**53
-_LEAST_ROWS = 256  # of a band, since each reads all of b
 
 
 class Product(NamedTuple):
@@ -39,9 +38,11 @@ def strassen(cutoff: int = 2048) -> ms.Skeleton:
         depth = (max(shortest - 1, 0) // cutoff).bit_length()  # halvings to reach the cutoff
         return Product(a, b, depth if depth and is_safe(Product(a, b, depth)) else 0)
 
-    divided = ms.DaC(is_large, seven_products, multiply, four_quarters)
+    # Seven whole products would leave workers idle, unless there were one or seven of them.
+    divided = ms.DaC(is_large, seven_products, InTiles(), four_quarters)
     by_strassen = beside(ms.Pipe(padded, divided), trimmed)
-    return SingleThreadedBlas(ms.Pipe(as_product, ms.If(is_large, by_strassen, ordinary_product())))
+    ordinary = ms.Pipe(operands, matmul())
+    return SingleThreadedBlas(ms.Pipe(as_product, ms.If(is_large, by_strassen, ordinary)))
 
 
 def is_large(product: Product) -> bool:
@@ -63,10 +64,6 @@ def seven_products(product: Product) -> list[Product]:
     return [Product(a, b, product.depth - 1) for a, b in pairs]
 
 
-def multiply(product: Product) -> Array:
-    return product.a @ product.b
-
-
 def four_quarters(products: list[Array]) -> Array:
     m1, m2, m3, m4, m5, m6, m7 = products
     c = np.empty((2 * m1.shape[0], 2 * m1.shape[1]), m1.dtype)
@@ -81,16 +78,6 @@ def four_quarters(products: list[Array]) -> Array:
 def quarters(matrix: Array) -> tuple[Array, Array, Array, Array]:
     i, j = matrix.shape[0] // 2, matrix.shape[1] // 2
     return matrix[:i, :j], matrix[:i, j:], matrix[i:, :j], matrix[i:, j:]
-
-
-def ordinary_product() -> ms.Skeleton:
-    in_bands = ms.Map(bands, multiply, np.concatenate)
-    return ms.Pipe(operands, ms.If(are_integers, exactly(in_bands), ms.Pipe(as_floats, in_bands)))
-
-
-def bands(matrices: tuple[Array, Array]) -> list[Product]:
-    a, b = matrices
-    return [Product(a[rows], b, 0) for rows in blocks(len(a), b.size, _LEAST_ROWS)]
 
 
 def is_safe(product: Product) -> bool:

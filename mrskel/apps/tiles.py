@@ -16,13 +16,13 @@ _LONG = 64  # times the product's sides
 
 
 class InTiles(ms.Skeleton):
-    """`(a, b)` -> `a @ b`. Tiles are cut by the input, and finer if there are more workers."""
+    """`(a, b, ...)` -> `a @ b`. Tiles are cut by the input, and finer if there are more workers."""
 
     def __init__(self) -> None:
         self._set()
 
-    def plan(self, x: tuple[Array, Array], run: Any) -> Generator[Any, Any, Any]:
-        a, b = x
+    def plan(self, x: tuple[Any, ...], run: Any) -> Generator[Any, Any, Any]:
+        a, b = x = x[:2]
         if len(b) > _LONG * (len(a) + b.shape[1]):
             return (yield from ms.Map(stretches, multiply_stretch, add_up).plan(x, run))
         count = run.options.chunks or tile_count(a, b, run.workers)
@@ -48,10 +48,9 @@ def tiles(count: int, matrices: tuple[Array, Array]) -> tuple[Array, list[Any]]:
     return product, [(a[i], b[:, j], product[i, j]) for i in bands for j in columns]
 
 
-def multiply(a: Array, b: Array, out: Array | None = None) -> Array:
+def multiply(a: Array, b: Array, out: Array) -> None:
     with np.errstate(all="ignore"):
-        product: Array = np.matmul(a, b, out=out)
-    return product
+        np.matmul(a, b, out=out)
 
 
 def stretches(matrices: tuple[Array, Array]) -> list[tuple[Array, Array]]:
@@ -63,7 +62,9 @@ def stretches(matrices: tuple[Array, Array]) -> list[tuple[Array, Array]]:
 
 
 def multiply_stretch(matrices: tuple[Array, Array]) -> Array:
-    return multiply(*matrices)
+    with np.errstate(all="ignore"):
+        product: Array = np.dot(*matrices)  # `@` would keep the GIL, since the product is small
+    return product
 
 
 def add_up(products: list[Array]) -> Array:

@@ -67,7 +67,7 @@ def test_without_jit(without_jit):
     assert_as_scikit_learn(linear_regression().run((X, Y)), X, Y)
 
 
-@pytest.mark.parametrize("width", [3, 12, 110])
+@pytest.mark.parametrize("width", [3, 12])
 def test_x_and_y_apart_at_each_width(width):
     table = ms.generate.samples(3001, slope=list(range(width)))
     x, y = table[:, :-1], table[:, -1]

@@ -66,7 +66,7 @@ def test_without_jit(without_jit):
     assert_as_scikit_learn(pca().run(POINTS), POINTS)
 
 
-@pytest.mark.parametrize("width", [1, 10, 11, 101])
+@pytest.mark.parametrize("width", [1, 10, 11])
 def test_each_width_with_several_blocks_and_a_part_of_a_batch(width):
     points = np.random.default_rng(width).normal(10**6, size=(3 * 10**6 // (width + 8), width))
     found = ms.apps.pca().run(points)

@@ -15,7 +15,7 @@ LARGE_BYTES = 10**7
 
 
 def main():
-    for part in histograms, clusterings, products, fits:
+    for part in clusterings, histograms, products, fits:
         part()
 
 
@@ -52,7 +52,7 @@ def race(title, ours, peers, size, same=np.allclose):
     """The first of `peers` is also the oracle."""
     target = 2 if size >= LARGE_BYTES else 1
     expected = peers[0].read(peers[0].run())
-    compare(title, expected, [ours], peers, target, same=same, rounds=3)
+    compare(title, expected, [ours], peers, target, same=same, rounds=5)
 
 
 def histogram(kind, tile, side):
