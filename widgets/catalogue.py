@@ -135,7 +135,9 @@ APPLICATIONS = (
         *(sets.LIBRARY, sets.NOVELS, sets.TEXT_FILE),
         fills_heap=False,
     ),
-    _entry("PCA", "pca()", sets.points(64, 50_000, 250_000, 500_000), *_TABLES, fills_heap=False),
+    _entry(
+        "PCA", "pca()", sets.points(8, 400_000, 2_000_000, 4_000_000), *_TABLES, fills_heap=False
+    ),
     _classic(
         "N-queens",
         "n_queens()",
