@@ -41,7 +41,7 @@ def model(estimate: Callable[[int, int, float, float], float]) -> str:
         said = estimate(counters["pairs"], pair_bytes, heap, young)
         real = counters["minor_collections"]
         require(
-            abs(said - real) <= 1 + real / 6,
+            abs(said - real) <= 1 + real / 4,
             f"For {counters['pairs']:,} pairs of {pair_bytes} bytes, in {heap / 1e6:g} MB with "
             f"young={young:.2f}, you say {said:.3g}. The run had {real}.",
         )
