@@ -9,7 +9,7 @@ from mrskel.thesis.records import Panel, Timing, fastest
 from mrskel.thesis.scale import Scale
 from mrskel.thesis.verdicts import all_of, any_of
 
-_APPLICATIONS = workloads.histogram, workloads.word_count, workloads.matrix_product
+_MANY_WORDS = 100_000
 _PHOENIX = {"store": "phoenix"}
 _WORSE, _MUCH_WORSE = 1.1, 1.5
 _BEYOND_THE_CACHES = 2**22  # buckets, which take 34 MB for each thread
@@ -17,7 +17,9 @@ _BEYOND_THE_CACHES = 2**22  # buckets, which take 34 MB for each thread
 
 def contests(scale: Scale) -> list[Contest]:
     baseline = {**_PHOENIX, "buckets": 2**16}
-    return [Contest(each(scale), {"phoenix": _PHOENIX}, baseline) for each in _APPLICATIONS]
+    few, many = workloads.histogram(scale), workloads.word_count(scale, _MANY_WORDS)
+    inputs = few, many, workloads.matrix_product(scale)
+    return [Contest(each, {"phoenix": _PHOENIX}, baseline) for each in inputs]
 
 
 def test(panels: Sequence[Panel]) -> Iterator[Finding]:

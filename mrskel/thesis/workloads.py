@@ -38,12 +38,12 @@ class Workload:
     roomy_heap: float = math.inf
 
 
-def word_count(scale: Scale) -> Workload:
-    return _on_documents("Word count", apps.word_count(), scale)
+def word_count(scale: Scale, vocabulary: int = _VOCABULARY) -> Workload:
+    return _on_documents("Word count", apps.word_count(), scale, vocabulary)
 
 
 def inverted_index(scale: Scale) -> Workload:
-    return _on_documents("Inverted index", apps.inverted_index(), scale)
+    return _on_documents("Inverted index", apps.inverted_index(), scale, _VOCABULARY)
 
 
 def histogram(scale: Scale) -> Workload:
@@ -52,16 +52,16 @@ def histogram(scale: Scale) -> Workload:
 
 
 def kmeans(scale: Scale) -> Workload:
-    points = generate.points(int(250_000 * scale.size), dimensions=3, clusters=_CLUSTERS)
-    program = apps.kmeans(_CLUSTERS, points[:_CLUSTERS], max_iter=2, tol=0, grain="point")
-    about = f"two rounds over {len(points):,} points in {_CLUSTERS} clusters"
+    points = generate.points(int(750_000 * scale.size), dimensions=3, clusters=_CLUSTERS)
+    program = apps.kmeans(_CLUSTERS, points[:_CLUSTERS], max_iter=1, grain="point")
+    about = f"one round over {len(points):,} points in {_CLUSTERS} clusters"
     return Workload("k-means", about, program, points)
 
 
 def matrix_product(scale: Scale) -> Workload:
     """The MapReduce alone: sorting its cells into an array would hide what the stores differ in.
 
-    Half of the growth goes to the inner dimension, as 256 sorted buckets cost the keys' square.
+    Half of the growth goes to the inner dimension, as each distinct key takes much memory.
     """
     side, inner = round(500 * scale.size**0.25), math.ceil(16 * scale.size**0.5)
     x = rows_and_columns(generate.matrices(side, inner, side, dtype=float))
@@ -84,9 +84,9 @@ def pixels_text(image: Array) -> str:
     return f"{image[..., 0].size:,} pixels of a repeated photograph"
 
 
-def _on_documents(name: str, program: Skeleton, scale: Scale) -> Workload:
+def _on_documents(name: str, program: Skeleton, scale: Scale, vocabulary: int) -> Workload:
     count = math.ceil(150 * scale.size)
-    text = generate.documents(count, _WORDS_IN_A_DOCUMENT, _VOCABULARY)
+    text = generate.documents(count, _WORDS_IN_A_DOCUMENT, vocabulary)
     words = count * _WORDS_IN_A_DOCUMENT
-    about = f"{words:,} made-up words of {_VOCABULARY:,} kinds, in {count:,} documents"
+    about = f"{words:,} made-up words of {min(vocabulary, words):,} kinds, in {count:,} documents"
     return Workload(name, about, program, text, _ROOM_FOR_A_WORD * words)
