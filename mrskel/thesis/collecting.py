@@ -120,7 +120,8 @@ COLLECTORS = Experiment(
     background="This is an analogue. The thesis compares two of the JVM's collectors for the young "
     "generation, and ours are for the old. Copying, the default, hashes the survivors into a "
     "reserve, so it collects and spills sooner. Compacting needs no reserve, but sorts, both "
-    "in its pauses and in the last merge, which counts as “join”. A JVM "
+    "in its pauses and in the last merge, which counts as “join”. And a fuller old space "
+    "leaves the store less room, so minor collections may have to work in smaller batches. A JVM "
     "cannot spill, so room is worth more to it than to us.",
     against="heap",
     contests=lambda scale: heaps.on_text(scale, _COLLECTORS),
