@@ -51,7 +51,8 @@ class _Files:
             self.copy = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory()), "input")
             with self.copy.open("wb") as file:
                 shutil.copyfileobj(sys.stdin.buffer, file)
-        return list_files([self.copy if self.copy and each == "-" else each for each in given])
+        sources = [self.copy if self.copy and each == "-" else each for each in given]
+        return list(map(Path, list_files(sources)))
 
     def name(self, path: Path) -> str:
         return _STANDARD_INPUT if path == self.copy else str(path)

@@ -27,7 +27,7 @@ Numbered: TypeAlias = tuple[int, Arguments]
 
 # The default count depends on the input alone. A chunk should be worth a task, and short
 # enough for a cancelled run to stop soon; and there should be enough to balance many cores.
-_SMALL_BYTES, _LARGE_BYTES, _ENOUGH_CHUNKS = 2**17, 2**22, 64
+_FEW_CHARACTERS, _FEW_BYTES, _MOST_BYTES, _ENOUGH_CHUNKS = 2**18, 2**19, 2**22, 64
 _CHARACTERS_PER_WORD = 6
 _LEAST_RECORD_CHUNKS = 8  # a record may stand for any amount of work
 
@@ -150,14 +150,15 @@ def _as_whole(value: Any, for_compiled: bool) -> Any:
 def _cut_the_text(parts: list[Any], count: int | None) -> list[Passage]:
     if len(parts) > 1:
         raise ValueError("Text cannot be cut together with other input. Wrap the rest in ms.Shared")
-    return cut_text(parts[0], count or _default_count(int(parts[0].lengths.sum())))
+    return cut_text(parts[0], count or _default_count(int(parts[0].lengths.sum()), _FEW_CHARACTERS))
 
 
 def _cut_the_records(parts: list[Any], count: int | None) -> list[slice]:
     records = len(parts[0])
     check_lengths(list(map(len, parts)))
     size = sum(getattr(each, "nbytes", 8 * records) for each in parts)
-    return even_slices(records, count or max(_LEAST_RECORD_CHUNKS, _default_count(size)))
+    usual = max(_LEAST_RECORD_CHUNKS, _default_count(size, _FEW_BYTES))
+    return even_slices(records, count or usual)
 
 
 def even_slices(records: int, most: int) -> list[slice]:
@@ -166,8 +167,8 @@ def even_slices(records: int, most: int) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(bounds)]
 
 
-def _default_count(size: int) -> int:
-    return max(1, min(size // _SMALL_BYTES, _ENOUGH_CHUNKS), size // _LARGE_BYTES)
+def _default_count(size: int, least_size: int) -> int:
+    return max(1, min(size // least_size, _ENOUGH_CHUNKS), size // _MOST_BYTES)
 
 
 def _share_of(part: Any, piece: Passage | slice) -> Any:

@@ -16,7 +16,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from operator import attrgetter
-from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import cloudpickle
@@ -46,7 +45,7 @@ class Bookmark(NamedTuple):
 class TextFile:
     """Once scanned, it has the `len` and the slices of the file's text."""
 
-    path: Path
+    path: str
     encoding: str
     errors: str
     bookmarks: list[Bookmark] = field(default_factory=list)
@@ -55,7 +54,7 @@ class TextFile:
 
     def scan(self) -> Iterator[str]:
         """The whole text in pieces, leaving a bookmark after each."""
-        with self.path.open("rb") as file:
+        with open(self.path, "rb", buffering=BLOCK) as file:
             block = file.read(BLOCK)
             self.encoding, mark = _encoding_of(block, self.encoding)
             block, self.bytes_read, decoder = block[len(mark) :], len(mark), self._decoder()
@@ -102,7 +101,7 @@ class TextFile:
 
     def _reopened(self) -> BinaryIO:
         try:
-            return self.path.open("rb")
+            return open(self.path, "rb")
         except OSError as error:
             raise type(error)(
                 f"{self.path} was there for read_text, but cannot be read now: {error.strerror}. "
@@ -150,7 +149,7 @@ class FileText(Text):
     ) -> None:
         self.files = files
         self._held: list[Any] | None = None if held is None else list(held)
-        self.names = tuple([str(file.path) for file in files] if names is None else names)
+        self.names = tuple([file.path for file in files] if names is None else names)
         self._documents = ()
 
     @property

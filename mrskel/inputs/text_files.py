@@ -3,6 +3,7 @@
 import codecs
 import math
 import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -49,7 +50,7 @@ def _find_codec(encoding: str) -> codecs.CodecInfo:
     return codecs.lookup(encoding)
 
 
-def list_files(source: PathLike | Iterable[PathLike]) -> list[Path]:
+def list_files(source: PathLike | Iterable[PathLike]) -> list[str]:
     """The files that `read_text` would read."""
     given = [source] if isinstance(source, str | os.PathLike) else list(source)
     if not given or "" in given:  # Path("") would mean everything under the current folder.
@@ -57,40 +58,40 @@ def list_files(source: PathLike | Iterable[PathLike]) -> list[Path]:
     return [file for path in given for file in _files_at(Path(path).expanduser())]
 
 
-def _files_at(path: Path) -> list[Path]:
-    files = list(_visible_files(path)) if path.is_dir() else [path]
+def _files_at(path: Path) -> list[str]:
+    files = list(_visible_files(str(path))) if path.is_dir() else [str(path)]
     if not files:
         raise ValueError(f"The folder {path} has no files to read.")
     return files
 
 
-def _visible_files(folder: Path) -> Iterator[Path]:
+def _visible_files(folder: str) -> Iterator[str]:
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if entry.name.startswith(".") or entry.name in _HIDDEN_ON_WINDOWS:
             continue
+        path = entry.name if folder == os.curdir else entry.path
         if entry.is_dir():
-            yield from _visible_files(folder / entry.name)
+            yield from _visible_files(path)
         elif entry.is_file():
-            yield folder / entry.name
+            yield path
 
 
-def _as_text(paths: list[Path], encoding: str, errors: str) -> Text:
+def _as_text(names: list[str], encoding: str, errors: str) -> Text:
     """Check and index every file. Keep the documents too, unless memory is short."""
-    are_regular = all(path.is_file() for path in paths)  # a pipe cannot be read again
+    facts = list(map(os.stat, names))
+    are_regular = all(stat.S_ISREG(each.st_mode) for each in facts)  # a pipe cannot be read again
     room = default_heap() // 2 if are_regular else math.inf
-    files: list[TextFile] = []
-    held: list[Pieces] | None = [] if sum(path.stat().st_size for path in paths) <= room else None
-    for path in paths:
-        files.append(file := TextFile(path.absolute(), encoding, errors))
+    files = [TextFile(_absolute(name), encoding, errors) for name in names]
+    held: list[str | Pieces] | None = [] if sum(each.st_size for each in facts) <= room else None
+    for name, file in zip(names, files, strict=True):
         pieces = []
-        for piece in _checked(file, path):
+        for piece in _checked(file, name):
             room -= sys.getsizeof(piece)
             held = held if room >= 0 else None
             if held is not None:
                 pieces.append(piece)
         if held is not None:
-            held.append(Pieces(pieces))
-    names = map(str, paths)
+            held.append(pieces[0] if len(pieces) == 1 else Pieces(pieces))
     return (
         FileText(files, names, held)
         if are_regular
@@ -98,7 +99,11 @@ def _as_text(paths: list[Path], encoding: str, errors: str) -> Text:
     )
 
 
-def _checked(file: TextFile, name: Path) -> Iterator[str]:
+def _absolute(name: str) -> str:
+    return name if os.path.isabs(name) else os.path.join(os.getcwd(), name)
+
+
+def _checked(file: TextFile, name: str) -> Iterator[str]:
     for piece in _decoded(file, name):
         if "\0" in piece:  # Valid in UTF-8, but the words around it would be junk.
             raise ValueError(
@@ -111,14 +116,14 @@ def _checked(file: TextFile, name: Path) -> Iterator[str]:
 
 def _line_of_nul(file: TextFile, last_piece: str) -> str:
     """Counted only now, since counting lines takes longer than reading them."""
-    if not file.path.is_file():
+    if not os.path.isfile(file.path):
         return ""
     end = len(file) - len(last_piece) + last_piece.index("\0")
     line = sum(piece.count("\n") for piece in file.pieces(0, end)) + 1
     return f", the first on line {line}"
 
 
-def _decoded(file: TextFile, name: Path) -> Iterator[str]:
+def _decoded(file: TextFile, name: str) -> Iterator[str]:
     try:
         yield from file.scan()
     except UnicodeDecodeError as error:

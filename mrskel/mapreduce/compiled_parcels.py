@@ -60,7 +60,7 @@ class Sender(CompiledMuscles):
         layout, outside, count = self.job.layout, Heap(math.inf), self.terms.receivers
         if layout.fold:
             return partition(layout, self.reducing.folded(run).rows, count, outside, level=_LEVEL)
-        lists = as_lists(layout, run.rows, outside) if run.values is None else run
+        lists = as_lists(layout, run, outside)
         assert lists.values is not None
         return joined_lists(layout, lists.rows, lists.values, outside, count, _LEVEL)
 

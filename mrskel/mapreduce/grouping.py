@@ -58,7 +58,7 @@ class Grouping:
 
     def store_in_a_pause(self, runs: list[PairRun]) -> list[PairRun]:
         """The heart of a minor collection: the store's own skeleton, as a run inside this one."""
-        if runs[0].values is not None:  # its sinks have grouped them already
+        if all(each.values is not None for each in runs):  # its sinks have grouped them already
             return list(map(self.store.with_keys, runs))
         run = self.job.run
         inner = Run(Options(workers=self.job.workers, backend=run.options.backend, progress=False))

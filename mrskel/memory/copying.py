@@ -32,5 +32,4 @@ def collect(layout: Layout, run: PairRun, heap: Heap, level: int) -> PairRun:
     table.fold(folded_lists(layout, run.rows, run.values, heap.allocate), None)
     folded = partition(layout, table.filled, PARTITIONS, heap, level=level)
     del table
-    lists = as_lists(layout, folded.rows, heap)
-    return PairRun(lists.rows, lists.values, folded.row_bounds, folded.row_bounds)
+    return as_lists(layout, folded, heap)

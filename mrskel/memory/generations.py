@@ -140,12 +140,8 @@ class Generations:
         return stored
 
     def _listed(self, runs: list[PairRun]) -> list[PairRun]:
-        layout = self.job.layout
         stored = self.store(runs) if runs else []
-        return [
-            run if run.values is not None else as_lists(layout, run.rows, self.heap)
-            for run in stored
-        ]
+        return [as_lists(self.job.layout, run, self.heap) for run in stored]
 
     def _heap_without_spills(self, spilled: int) -> float:
         """An estimate: the chunks to come are taken to be like those that are done."""

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from mrskel.memory.heap import Heap
-from mrskel.memory.runs import PairRun, count_partitions, partition
+from mrskel.memory.runs import ROWS_AHEAD, PairRun, partition
 from mrskel.native import Array, Layout, Table, kernel
+from mrskel.native.hints import prefetch
 from mrskel.native.pairs import fold_value, key_at, set_key, set_value, value_at
 from mrskel.native.table import Allocate
 
@@ -40,15 +41,12 @@ def listed(
     return run
 
 
-def unlisted(layout: Layout, pairs: Array, heap: Heap, partitions: int) -> PairRun:
-    """A listed, partitioned run in which each pair is a list of its own."""
-    bounds, shares = heap.allocate(partitions + 1, np.int64), heap.allocate(len(pairs), np.uint32)
-    rows = heap.allocate((len(pairs), layout.counting.width), np.int64)
-    values = heap.allocate((len(pairs), layout.value_lanes), np.int64)
-    _scatter_apart(
-        layout, pairs, shares, bounds, layout.counting, rows, layout.values_alone, values
-    )
-    return PairRun(rows, values, bounds, bounds)
+def in_one_form(layout: Layout, runs: list[PairRun], heap: Heap) -> list[PairRun]:
+    """Partitioned runs, all as lists or all as pairs: whichever most of their bytes are."""
+    in_lists = sum(run.size for run in runs if run.values is not None)
+    if 2 * in_lists < sum(run.size for run in runs):
+        return [run if run.values is None else _as_pairs(layout, run, heap) for run in runs]
+    return [as_lists(layout, run, heap) for run in runs]
 
 
 def joined_lists(
@@ -100,13 +98,22 @@ def folded_lists(layout: Layout, rows: Array, values: Array, allocate: Allocate)
     return folded
 
 
-def as_lists(layout: Layout, pairs: Array, heap: Heap) -> PairRun:
-    """Each pair as a list of one value."""
-    rows = heap.allocate((len(pairs), layout.counting.width), np.int64)
-    values = heap.allocate((len(pairs), layout.value_lanes), np.int64)
-    rows[:, :-1], rows[:, -1] = pairs[:, : layout.key_lanes], 1
-    values[:] = pairs[:, layout.key_lanes :]
-    return PairRun(rows, values)
+def as_lists(layout: Layout, run: PairRun, heap: Heap) -> PairRun:
+    """Each pair as a list of one value, unless the run is listed already."""
+    if run.values is not None:
+        return run
+    rows = heap.allocate((len(run.rows), layout.counting.width), np.int64)
+    values = heap.allocate((len(run.rows), layout.value_lanes), np.int64)
+    rows[:, :-1], rows[:, -1] = run.rows[:, : layout.key_lanes], 1
+    values[:] = run.rows[:, layout.key_lanes :]
+    return PairRun(rows, values, run.row_bounds, run.row_bounds)
+
+
+def _as_pairs(layout: Layout, run: PairRun, heap: Heap) -> PairRun:
+    assert run.values is not None
+    pairs = heap.allocate((len(run.values), layout.width), np.int64)
+    _unlist(layout.counting, run.rows, layout.values_alone, run.values, layout, pairs)
+    return PairRun(pairs, row_bounds=run.value_bounds)
 
 
 @kernel
@@ -117,24 +124,15 @@ def _look_up(items: Array, places: Array, out: Array) -> None:
 
 
 @kernel
-def _scatter_apart(
-    layout: Layout,
-    pairs: Array,
-    shares: Array,
-    bounds: Array,
-    counting: Layout,
-    rows: Array,
-    alone: Layout,
-    values: Array,
+def _unlist(
+    counting: Layout, rows: Array, alone: Layout, values: Array, layout: Layout, out: Array
 ) -> None:
-    count_partitions(layout, pairs, shares, bounds, 0)
-    cursors = bounds[1:]
-    for i in range(len(pairs)):
-        place = cursors[shares[i]]
-        cursors[shares[i]] = place + 1
-        set_key(counting, rows, place, key_at(layout, pairs, i))
-        set_value(counting, rows, place, (1,))
-        set_value(alone, values, place, value_at(layout, pairs, i))
+    start = 0
+    for i in range(len(rows)):
+        for place in range(start, start + rows[i, -1]):
+            set_key(layout, out, place, key_at(counting, rows, i))
+            set_value(layout, out, place, value_at(alone, values, place))
+        start += rows[i, -1]
 
 
 @kernel
@@ -145,6 +143,7 @@ def _spread_pairs(
         number = numbers[i]
         place = cursors[number]
         cursors[number] = place + 1
+        prefetch(out, place + 2 * ROWS_AHEAD)
         set_value(out_layout, out, place, value_at(layout, pairs, i))
 
 

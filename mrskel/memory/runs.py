@@ -18,10 +18,12 @@ import numpy as np
 from mrskel.memory.heap import Heap
 from mrskel.native import Array, Lanes, Layout, inline, kernel
 from mrskel.native.bits import copy_memory
+from mrskel.native.hints import prefetch
 from mrskel.native.pairs import hash_key, key_at, set_key, set_value, share_of, value_at
 from mrskel.native.structs import address_of
 
 PARTITIONS = 256
+ROWS_AHEAD = 8  # by itself, the processor looks ahead in only a dozen or so streams of writes
 
 
 @dataclass(frozen=True)
@@ -67,24 +69,6 @@ def partition_of(key: Lanes, count: int, level: int) -> int:
     return int(np.int64(share_of(hash_key(key) << np.uint64(8 * level), count)))
 
 
-@inline
-def count_partitions(layout: Layout, rows: Array, shares: Array, bounds: Array, level: int) -> None:
-    """Note each row's partition in `shares`, and where each partition starts in `bounds[1:]`.
-
-    Used as cursors, those end up where each partition ends, which completes the bounds.
-    """
-    count, cursors = len(bounds) - 1, bounds[1:]
-    for each in range(count + 1):
-        bounds[each] = 0
-    for i in range(len(rows)):
-        share = partition_of(key_at(layout, rows, i), count, level)
-        shares[i] = share
-        cursors[share] += 1
-    total = 0
-    for each in range(count):
-        cursors[each], total = total, total + cursors[each]
-
-
 @kernel
 def _scatter(
     layout: Layout,
@@ -95,11 +79,21 @@ def _scatter(
     places_out: Array | None,
     level: int,
 ) -> None:
-    count_partitions(layout, rows, shares, bounds, level)
-    cursors = bounds[1:]
+    count, cursors = len(bounds) - 1, bounds[1:]
+    for each in range(count + 1):
+        bounds[each] = 0
+    for i in range(len(rows)):
+        share = partition_of(key_at(layout, rows, i), count, level)
+        shares[i] = share
+        cursors[share] += 1
+    total = 0
+    for each in range(count):
+        cursors[each], total = total, total + cursors[each]
+    # Each cursor starts where its partition does, and so ends as the next one's bound.
     for i in range(len(rows)):
         place = cursors[shares[i]]
         cursors[shares[i]] = place + 1
+        prefetch(out, place + ROWS_AHEAD)
         set_key(layout, out, place, key_at(layout, rows, i))
         set_value(layout, out, place, value_at(layout, rows, i))
         if places_out is not None:

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from mrskel.native.bits import usually
 from mrskel.native.compiler import inline, kernel
 from mrskel.native.hints import prefetch
 from mrskel.native.pairs import (
@@ -118,9 +119,16 @@ class Table(Struct):
     @kernel
     def tally(self, layout: Layout, pairs: Array, rows_out: Array) -> None:
         """Count the pairs of each key in the last lane of its row, and note each pair's row."""
+        counting, index, rows = self.layout, self.index, self.rows
         for i in range(len(pairs)):
-            row, is_new = self.row_of(key_at(layout, pairs, i))
-            self.rows[row, -1] = 1 if is_new else self.rows[row, -1] + 1
+            key = key_at(layout, pairs, i)
+            row = index[hash_key(key) & np.uint64(len(index) - 1)]
+            if not usually(row != 0 and has_key(counting, rows, row, key)):
+                row, is_new = self.row_of(key)
+                index, rows = self.index, self.rows  # they may have grown
+                if is_new:
+                    set_value(counting, rows, row, (0,))
+            set_value(counting, rows, row, (value_at(counting, rows, row)[0] + 1,))
             rows_out[i] = row
 
     @kernel

@@ -8,7 +8,7 @@ no pair handled twice.
 import math
 
 from mrskel.memory import PairRun
-from mrskel.memory.lists import tallied, unlisted
+from mrskel.memory.lists import tallied
 from mrskel.memory.runs import PARTITIONS, partition
 from mrskel.native import Array, Lanes, Table, inline
 from mrskel.native.bits import usually
@@ -19,6 +19,8 @@ from mrskel.stores.hash import FoldingSink, HashStore, ListingSink
 from mrskel.stores.partitioned import BLOCK_LANES
 
 _FIRST_REVIEW = 2**11 - 2**7  # keys; each review comes just before the table would grow
+_FEW_RECORDS = 2**17  # for a worker; a table is then quick enough, whatever the keys
+_FIRST_BYTES = 2**19
 _MOST_FORESIGHT = 32  # a table grows to at most so many times its keys on a forecast's word
 
 _GLANCE = 2**11  # pairs of a block, by which to tell that the keys have changed
@@ -38,7 +40,17 @@ class _FoldingSink(FoldingSink):
 
     def open(self) -> None:
         super().open()
-        self.next_review, self.forecast = _FIRST_REVIEW, Forecast(self.pairs)
+        is_short = 0 < self._records <= _FEW_RECORDS
+        self.next_review = _FEW_RECORDS if is_short else _FIRST_REVIEW
+        self.forecast = Forecast(self.pairs)
+
+    def first_slots(self) -> int:
+        """Growing by steps would take a short job longer than all its pairs do."""
+        return int(max(min(self._records, _FIRST_BYTES / (8 * (self.layout.width + 1))), 2**10))
+
+    @property
+    def _records(self) -> float:
+        return self.job.records / self.job.crew.size
 
     @inline
     def put(self, key: Lanes, value: Lanes) -> None:
@@ -85,7 +97,7 @@ class _FoldingSink(FoldingSink):
         """By the chunks that are done or, until one is, by the size of the input."""
         job = self.job
         by_chunks = self.pairs * job.chunks / job.crew.size / (self.chunks_done + 1)
-        by_input = 0 if self.chunks_done else job.records / job.crew.size
+        by_input = 0 if self.chunks_done else self._records
         return max(by_chunks, by_input, 2 * self.pairs) - self.pairs
 
     def _start_partitioning(self) -> None:
@@ -115,7 +127,7 @@ class _ListingSink(ListingSink):
     def as_run(self, pairs: Array) -> PairRun:
         job = self.job
         if not self.is_grouping and not job.heap.record.collections:
-            return unlisted(self.layout, pairs, job.heap, job.partitions())
+            return partition(self.layout, pairs, job.partitions(), job.heap)
         is_part_of_chunk = len(pairs) == len(self.buffer)
         _settle_partitions(job, math.inf if is_part_of_chunk else len(pairs) * job.chunks)
         run = super().as_run(pairs)
@@ -145,7 +157,7 @@ def _most_new(table_bytes: float, tables: int) -> float:
 
 def _settle_partitions(job: Job, pairs: float) -> None:
     """Few are quicker to fill and join, but each must fit the cache, and each worker get some."""
-    least = max(pairs / (caches().level2 / 8), 16 * job.crew.size)
+    least = max(pairs / (caches().level2 / 16), 16 * job.crew.size)
     # A run's own objects lie outside the heap. In a tight one, its bounds must stand for them.
     is_tight = job.chunks * _BYTES_FOR_A_CHUNK > job.heap.young_limit
     job.partitions(PARTITIONS if is_tight else int(min(least, PARTITIONS)))

@@ -41,8 +41,11 @@ class FoldingSink(Sink):
 
     def open(self) -> None:
         self.buffer = self.job.new_rows(self.job.rows_for_a_block(_BATCH))
-        self.table = SlotTable(self.job, self.job.buckets, self.outbox)
+        self.table = SlotTable(self.job, self.job.buckets or self.first_slots(), self.outbox)
         self.chunks_expected = max(1, self.job.chunks // self.job.crew.size)
+
+    def first_slots(self) -> int | None:
+        return None
 
     @inline
     def fold_or_append(self, key: Lanes, value: Lanes) -> None:

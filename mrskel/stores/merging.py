@@ -14,7 +14,7 @@ from itertools import pairwise
 import numpy as np
 
 from mrskel.memory import PairRun
-from mrskel.memory.lists import joined_lists, listed, tallied
+from mrskel.memory.lists import in_one_form, joined_lists, listed, tallied
 from mrskel.memory.runs import FoldedRun, Partitions
 from mrskel.native import Array, Table
 from mrskel.native.table import slots_for
@@ -22,8 +22,8 @@ from mrskel.runtime.machine import caches
 from mrskel.skeletons import Map, Phase, Skeleton
 from mrskel.stores.contract import Job
 
-_ROWS_FOR_A_TASK, _MOST_EXPECTED_KEYS = 2**13, 2**17
-_CACHE_BYTES_PER_ROW = 11  # a table may outgrow the cache a little, since a task has its price too
+_ROWS_FOR_A_TASK, _MOST_EXPECTED_KEYS = 2**13, 2**18
+_CACHE_BYTES_PER_ROW = 5  # a table may outgrow the level 2 cache, since a task has its price too
 _VALUES_IN_CACHE = 2**18  # they are only copied, in order, so more will do
 
 
@@ -68,6 +68,7 @@ def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share] | list[PairR
 
 
 def shares_of(job: Job, runs: list[PairRun]) -> list[_Share]:
+    runs = in_one_form(job.layout, runs, job.heap)
     rows = Partitions([run.rows for run in runs], [run.row_bounds for run in runs], job.heap)
     lists = [run.values for run in runs if run.values is not None]
     values = Partitions(lists, [run.value_bounds for run in runs], job.heap) if lists else None

@@ -61,7 +61,7 @@ class PooledStore(Store):
         """Each pair as a fold, or a list, of one value. A reducer will still be called on it."""
         if self.job.layout.fold:
             return runs
-        return [as_lists(self.inner.job.layout, run.rows, self.job.heap) for run in runs]
+        return [as_lists(self.inner.job.layout, run, self.job.heap) for run in runs]
 
 
 def _store_all_pairs(sinks: WeakSet[Sink], job: Job) -> None:

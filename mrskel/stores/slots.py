@@ -34,7 +34,7 @@ from mrskel.stores.contract import Job
 # A key outside its first slot costs a wrong guess of the branch predictor, so a table is kept
 # as empty as the caches allow. It grows through these sizes in bytes, each with so many slots
 # for a key. After the last it doubles whenever it is half full.
-_SIZES = {2**15: 32, 2**17: 32, 2**19: 16, 2**20: 6, 2**22: 8, 2**24: 2}
+_SIZES = {2**15: 32, 2**17: 32, 2**19: 16, 2**20: 6, 2**22: 8, 2**23: 4, 2**24: 2}
 _PAIRS_TO_PAY_FOR_A_SLOT = 8
 
 

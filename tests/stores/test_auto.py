@@ -84,7 +84,7 @@ def test_a_job_that_was_short_runs_on_one_worker_until_it_proves_long(monkeypatc
     workload = Workload(PAIRS, 10)
     monkeypatch.setattr(pace, "SHORT_SECONDS", 1000)
     checked_trace(workload, workers=4)
-    assert checked_trace(workload, workers=4).choices["workers"] == "map 1, join 1"
+    assert checked_trace(workload, workers=4).choices["workers"] == "map 1"
     assert "so quick" not in checked_trace(workload, workers=4, store="hash").choices["why_workers"]
     clock = iter(range(0, 10**6, 900))
     monkeypatch.setattr(pace, "perf_counter", lambda: next(clock))
