@@ -8,7 +8,7 @@ BIN := $(CURDIR)/.venv/bin
 help:
 	@echo 'make lab    open the notebooks in JupyterLab   (ARGS="--no-browser --port 9999")'
 	@echo 'make test   run the tests                      (ARGS="-k words")'
-	@echo 'make course run every notebook and exercise    (ARGS="-k 03")'
+	@echo 'make course run the notebooks and the manual   (ARGS="-k 03")'
 	@echo 'make lint   check style, types and layering'
 	@echo 'make bench  time mrskel against its peers      (ONLY="NAME ...")'
 
@@ -20,7 +20,7 @@ test: .venv/installed-test
 
 # One notebook at a time, since they measure.
 course: .venv/installed-test
-	"$(BIN)/pytest" tests/course -m course --durations=0 $(ARGS)
+	"$(BIN)/pytest" tests/course tests/test_docs.py -m course --durations=0 $(ARGS)
 
 # mypy and import-linter see mrskel.widgets only where it is installed: inside the package.
 lint: .venv/installed-lint
@@ -35,12 +35,12 @@ bench: .venv/installed-bench
 	"$(BIN)/python" -m tests.benchmarks $(ONLY)
 
 .venv/installed: pyproject.toml | .venv/bin/pip
-	"$(BIN)/python" -m pip install --disable-pip-version-check --editable .
+	"$(BIN)/python" -m pip install --disable-pip-version-check --editable ".[distributed,learn]"
 	@touch $@
 
 .venv/installed-%: pyproject.toml | .venv/bin/pip
 	"$(BIN)/python" -m pip install --disable-pip-version-check --editable ".[$*]"
-	@touch $@ .venv/installed
+	@touch $@
 
 .venv/bin/pip:
 	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \

@@ -44,6 +44,7 @@ MODULES = ms, ms.apps, ms.datasets, ms.generate, ms.laws, ms.tables, thesis, wid
 PUBLIC = {name: value for module in MODULES for name, value in public_names(module).items()}
 
 
+@pytest.mark.course
 @pytest.mark.parametrize("page", PAGES)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -14,7 +14,7 @@ from mrskel.checking.changes import GENERATORS, Snapshot, State, memory_of
 from mrskel.checking.outcomes import Outcome
 from mrskel.checking.report import Problem, blame
 from mrskel.checking.twins import Twins, replace_muscles
-from mrskel.mapreduce.laws import LawError, regrouping
+from mrskel.mapreduce.combiner_check import LawError, regrouping
 from mrskel.runtime.origins import Origin
 from mrskel.skeletons import DaC, Fork, Map, Skeleton, While
 

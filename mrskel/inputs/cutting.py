@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,6 +20,7 @@ from mrskel.inputs.text_cuts import Passage, cut_text
 from mrskel.native.arguments import as_argument, as_sequence
 from mrskel.native.mappers import Spans
 from mrskel.native.table import Allocate
+from mrskel.skeletons.arrays import even_slices
 
 Arguments: TypeAlias = tuple[Any, ...]
 Numbered: TypeAlias = tuple[int, Arguments]
@@ -159,12 +159,6 @@ def _cut_the_records(parts: list[Any], count: int | None) -> list[slice]:
     size = sum(getattr(each, "nbytes", 8 * records) for each in parts)
     usual = max(_LEAST_RECORD_CHUNKS, _default_count(size, _FEW_BYTES))
     return even_slices(records, count or usual)
-
-
-def even_slices(records: int, most: int) -> list[slice]:
-    count = min(records, most)
-    bounds = [records * i // count for i in range(count + 1)] if count else []
-    return [slice(start, stop) for start, stop in pairwise(bounds)]
 
 
 def _default_count(size: int, least_size: int) -> int:

@@ -12,11 +12,11 @@ import math
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from mrskel.inputs.cutting import Numbered, blocks_in, computed, even_slices
+from mrskel.inputs.cutting import Numbered, blocks_in, computed
 from mrskel.inputs.dask_blocks import LARGE_BYTES, Block
 from mrskel.mapreduce import plain_parcels
+from mrskel.mapreduce.combiner_check import Samples
 from mrskel.mapreduce.compiled import ChunkTypes, CompiledMuscles, types_among
-from mrskel.mapreduce.laws import Samples
 from mrskel.mapreduce.program import Program
 from mrskel.mapreduce.reports import enter
 from mrskel.mapreduce.result import Result
@@ -25,6 +25,7 @@ from mrskel.mapreduce.terms import Terms
 from mrskel.native import Jit
 from mrskel.runtime import All, Call, Label, Options, Plan, Run
 from mrskel.runtime.sizes import MIN_HEAP
+from mrskel.skeletons.arrays import even_slices
 
 _Answered: TypeAlias = tuple[list[Any], list[float]]  # what some calls gave, and when
 

@@ -2,7 +2,7 @@
 
 from mrskel.mapreduce.program import Program
 from mrskel.runtime import Options
-from mrskel.runtime.machine import caches
+from mrskel.runtime.caches import caches
 from mrskel.runtime.options import did_you_mean
 from mrskel.stores import STORES, Job, StagedStore, Store
 from mrskel.stores.adaptive import AdaptiveStore

@@ -8,20 +8,19 @@ from itertools import groupby
 from typing import Any, TypeAlias, cast
 
 from mrskel.inputs.cutting import Arguments, Numbered, compiled_call, records_in
-from mrskel.inputs.dask_blocks import is_lazy
 from mrskel.mapreduce.choice import choose_store
+from mrskel.mapreduce.combiner_check import Samples
 from mrskel.mapreduce.grouping import Grouping, heap_for
-from mrskel.mapreduce.laws import Samples
 from mrskel.mapreduce.pace import Pace
 from mrskel.mapreduce.pair_types import pair_types
 from mrskel.mapreduce.program import Program
 from mrskel.mapreduce.reducing import Part, Reducing
 from mrskel.mapreduce.result import Result
-from mrskel.mapreduce.seeds import chunk_seed
+from mrskel.mapreduce.seeds import seeded_compiled
 from mrskel.memory import PairRun
 from mrskel.memory.restoring import Share
 from mrskel.native import Frozen, Jit
-from mrskel.native.mappers import FusedMapper, fuse, seed_thread
+from mrskel.native.mappers import FusedMapper, fuse
 from mrskel.native.tokeniser import Tokeniser
 from mrskel.runtime import Plan, Run
 from mrskel.skeletons import Map, Phase, Pipe, Skeleton
@@ -57,19 +56,14 @@ class CompiledMuscles:
         self.samples = Samples(program.combine)
 
     def split(self, x: Any) -> list[_Chunk]:
-        pieces = self.program.chunks(x, self.run.options)
-        # Stretches of one input have one type, unless so short that one is contiguous by chance.
-        are_alike = not self.program.split and len(pieces) > 1 and records_in(pieces[0][1]) > 2
-        is_from_dask = any(map(is_lazy, x if isinstance(x, tuple) else (x,)))
-        chunks = self.typed(pieces, are_alike and not is_from_dask)
+        chunks = self.typed(self.program.chunks(x, self.run.options))
         self.open(types_among(chunks), len(chunks), records_of(chunks))
         return chunks
 
-    def typed(self, chunks: list[Numbered], are_alike: bool = False) -> list[_Chunk]:
+    def typed(self, chunks: list[Numbered]) -> list[_Chunk]:
         types_of = self.mapper.types_of
-        known = are_alike and types_of(compiled_call(chunks[0][1]))
         return [
-            _Chunk(place, number, each, known or types_of(compiled_call(each)))
+            _Chunk(place, number, each, types_of(compiled_call(each)))
             for place, (number, each) in enumerate(chunks)
         ]
 
@@ -81,7 +75,9 @@ class CompiledMuscles:
         """Choose the store for what the mapper emits on chunks of these types."""
         program, run, mapper = self.program, self.run, self.mapper
         combine = self._frozen(program.combine)
-        types = pair_types(mapper, chunk_types, program.fold_name, combine, program.key_range)
+        types = mapper.derive(
+            pair_types, chunk_types, program.fold_name, combine, program.key_range
+        )
         self.job = job = Job(
             run,
             heap_for(run),
@@ -119,9 +115,7 @@ class CompiledMuscles:
         if desk.mapper is None or desk.chunk_types != chunk.types:
             variant = self.encoding, desk.sink._numba_type_, chunk.types
             desk.mapper, desk.chunk_types = self.mapper.derive(fuse, *variant), chunk.types
-        if self.run.options.seed is not None:
-            seed_thread(chunk_seed(self.run.options.seed, chunk.number))
-        with desk.tokeniser:
+        with seeded_compiled(self.run.options.seed, chunk.number), desk.tokeniser:
             desk.mapper(desk.sink, compiled_call(chunk.arguments, self.job.heap.allocate_outside))
             if isinstance(self.program.combine, Jit):
                 self.reducing.sample(desk.sink.buffer[: desk.sink.used], desk.tokeniser.lexicons)
@@ -140,7 +134,7 @@ class CompiledMuscles:
         return Pipe(Phase("map", Map(list, self.export, list)), self.store_skeleton())
 
     def store_skeleton(self) -> Skeleton:
-        return _Later(lambda: self.grouping)
+        return _GroupingOnceKnown(lambda: self.grouping)
 
     def export(self, _: int) -> None:
         sink = self.idle_desks.pop().sink
@@ -198,7 +192,7 @@ def records_of(chunks: list[_Chunk]) -> int:
     return sum(records_in(chunk.arguments) for chunk in chunks)
 
 
-class _Later(Skeleton):
+class _GroupingOnceKnown(Skeleton):
     """The grouping, which is known only once the input has been split."""
 
     grouping: Callable[[], Grouping]

@@ -1,7 +1,6 @@
 """From what a compiled mapper emits, and how it is reduced, to the layout of a pair."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -42,7 +41,6 @@ class PairTypes:
 NO_PAIRS = PairTypes(Encoding(types.int64, types.int64), Layout(1, 1), is_counting=False)
 
 
-@lru_cache(maxsize=256)
 def pair_types(
     mapper: Frozen,
     chunk_types: frozenset[tuple[Any, ...]],
@@ -50,6 +48,7 @@ def pair_types(
     combine: Frozen | None,
     key_range: int | None,
 ) -> PairTypes:
+    """Call it through `Frozen.derive`, which remembers the answer for as long as the mapper."""
     calls = [call for each in chunk_types for call in mapper.derive(emit_calls, each)]
     if not calls:
         return NO_PAIRS

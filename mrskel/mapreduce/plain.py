@@ -14,7 +14,7 @@ import numpy as np
 
 from mrskel.inputs.cutting import Numbered, plain_calls
 from mrskel.mapreduce.columns import ObjectColumn
-from mrskel.mapreduce.laws import Samples
+from mrskel.mapreduce.combiner_check import Samples
 from mrskel.mapreduce.program import Program
 from mrskel.mapreduce.result import Result
 from mrskel.mapreduce.seeds import chunk_seed, seeded_python

@@ -109,7 +109,7 @@ def _check_mapper(mapper: Any) -> None:
 
 def _check_reduce(reduce: Any) -> None:
     if callable(reduce):
-        if (name := muscle_name(reduce)) in ("len", *NAMED_REDUCERS) and not _is_written(reduce):
+        if (name := muscle_name(reduce)) in ("len", *NAMED_REDUCERS) and not _is_users_own(reduce):
             name = name.replace("len", "count")
             raise TypeError(f"Write reduce={name!r}, in quotes, or a function (key, values)")
         _check_reducer(as_function(reduce, "reduce"))
@@ -144,6 +144,6 @@ def _is_operator(function: Any) -> bool:
     return is_alike and not (names[0].startswith("k") or names[-1].endswith("s"))
 
 
-def _is_written(function: Any) -> bool:
+def _is_users_own(function: Any) -> bool:
     """Whether the user wrote it, rather than took it from Python or NumPy."""
     return str(getattr(function, "__module__", "")).partition(".")[0] not in ("builtins", "numpy")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mrskel.mapreduce.columns import Column, LaneColumn, ListColumn, ObjectColumn
-from mrskel.mapreduce.laws import Samples
+from mrskel.mapreduce.combiner_check import Samples
 from mrskel.mapreduce.pair_types import NO_PAIRS
 from mrskel.mapreduce.plain import PlainReduction
 from mrskel.mapreduce.program import Program

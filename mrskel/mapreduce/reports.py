@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mrskel.mapreduce.laws import Samples
+from mrskel.mapreduce.combiner_check import Samples
 from mrskel.runtime import Options, Run
 from mrskel.runtime.memory_record import ACCOUNTS, SPACES, MemoryRecord, MemorySample, thinned
 

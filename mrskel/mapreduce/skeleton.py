@@ -5,7 +5,7 @@ from typing import Any
 
 from mrskel.mapreduce.choice import check_store
 from mrskel.mapreduce.compiled import CompiledMuscles
-from mrskel.mapreduce.pipeline import in_one_process, without_input
+from mrskel.mapreduce.phases import in_one_process, without_input
 from mrskel.mapreduce.plain import PlainMuscles
 from mrskel.mapreduce.program import Program
 from mrskel.runtime import Options, Plan, Run

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from mrskel.inputs.cutting import Numbered, filled
 from mrskel.mapreduce import compiled_parcels, plain_parcels
-from mrskel.mapreduce.pipeline import in_one_process
+from mrskel.mapreduce.phases import in_one_process
 from mrskel.mapreduce.program import Program
 from mrskel.mapreduce.reports import Report, TaskRun
 from mrskel.mapreduce.terms import Terms

@@ -25,10 +25,20 @@ def _each_part(change: Callable[[Any], Any], parts: tuple[Any, ...]) -> tuple[An
     return rebuild(map(change, parts))
 
 
-def snapshot(value: Any) -> Any:
-    """A value as it is now, since a mapper may fill one array or list again and again."""
+def snapshot(value: Any, depth: int = 4) -> Any:
+    """A value as it is now, since a mapper may fill one array or list again and again.
+
+    It looks only so deep, since a list may hold itself.
+    """
+    if isinstance(value, tuple) and SIMPLE.issuperset(map(type, value)):
+        return value
+    inner = functools.partial(snapshot, depth=depth - 1)
     if isinstance(value, tuple):
-        return value if SIMPLE.issuperset(map(type, value)) else _each_part(snapshot, value)
+        return _each_part(inner, value)
+    if depth > 0 and type(value) is list and not SIMPLE.issuperset(map(type, value)):
+        return list(map(inner, value))
+    if depth > 0 and type(value) is dict:
+        return {key: inner(each) for key, each in value.items()}
     is_reusable = isinstance(value, np.ndarray | list | dict | set | bytearray)
     return copy.copy(value) if is_reusable else value
 
@@ -80,6 +90,8 @@ def _total_of_arrays(rows: Array) -> Any:
 def _stacked(arrays: list[Array]) -> Array:
     if len(shapes := {each.shape for each in arrays}) > 1:
         raise ValueError(f"Emitted arrays must have one length, not {sorted(shapes)[:2]}")
+    if {each.dtype.kind for each in arrays} == {"i", "u"}:  # NumPy would make floats of them
+        return np.array(arrays, object).astype(np.int64)
     return np.array(arrays)
 
 
@@ -138,11 +150,13 @@ class Values(list[Any]):
 
 def _as_on_an_array(name: str) -> Callable[..., Any]:
     def method(self: Values, *other: Any) -> Any:
-        if name == "__add__" and isinstance(other[0], Values):
+        if name in ("__add__", "__iadd__") and isinstance(other[0], Values):
             raise TypeError(
                 "On a reducer's values, this + could join lists or do arithmetic. "
                 "Say which, with list(values) or np.array(values)."
             )
+        if name == "__radd__" and isinstance(other[0], list):
+            return NotImplemented
         if other and type(other[0]) is list and hasattr(list, name):
             return getattr(list, name)(self, *other)
         if name in ("__eq__", "__ne__") and not isinstance(other[0], int | float | np.number):
@@ -152,8 +166,8 @@ def _as_on_an_array(name: str) -> Callable[..., Any]:
     return method
 
 
-_ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow"]
-for _name in [*_ARITHMETIC, *(f"r{each}" for each in _ARITHMETIC[1:]), "neg", "abs", "matmul"]:
+_ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"]
+for _name in [*_ARITHMETIC, *(f"r{each}" for each in _ARITHMETIC), "iadd", "neg", "abs", "matmul"]:
     setattr(Values, f"__{_name}__", _as_on_an_array(f"__{_name}__"))
-for _name in ["lt", "le", "gt", "ge", "eq", "ne"]:
+for _name in ["lshift", "rshift", "invert", "lt", "le", "gt", "ge", "eq", "ne"]:
     setattr(Values, f"__{_name}__", _as_on_an_array(f"__{_name}__"))

@@ -114,7 +114,7 @@ def _layout(program: Program, sample: list[Arguments]) -> Layout:
     mapper = cast(Jit, program.mapper).freeze()
     combine = program.combine.freeze() if isinstance(program.combine, Jit) else None
     types = frozenset(mapper.types_of(compiled_call(chunk)) for chunk in sample)
-    return pair_types(mapper, types, program.fold_name, combine, program.key_range).layout
+    return mapper.derive(pair_types, types, program.fold_name, combine, program.key_range).layout
 
 
 def _distinct_keys(counts: Array, pairs: int) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from mrskel.runtime import usable_cores
-from mrskel.runtime.machine import Caches, caches
+from mrskel.runtime.caches import Caches, caches
 from mrskel.tables import counted
 
 _PACKAGES = ("mrskel", "numba", "numpy")

@@ -30,6 +30,15 @@ def fingerprint(function: FunctionType) -> Hashable:
     return _function_fingerprint(function, {})
 
 
+class _Address(int):
+    """Of an array that compiled code reads in place, and so must keep alive."""
+
+
+def holds_large_arrays(mark: Hashable) -> bool:
+    """Whether the function with this fingerprint does."""
+    return any(map(holds_large_arrays, mark)) if type(mark) is tuple else type(mark) is _Address
+
+
 def self_contained(function: FunctionType, compile_helper: Callable[[FunctionType], Any]) -> Any:
     """A copy that keeps today's outside values. It and its helpers go through `compile_helper`."""
     return _Copier(compile_helper).copy_function(function)
@@ -92,7 +101,7 @@ def _fingerprint(value: Any, names: tuple[str, ...], seen: dict[Hashable, int]) 
         return type(value), value if isinstance(value, str | bytes) else repr(value)
     if isinstance(value, np.ndarray):
         is_copied = value.nbytes <= _COPIED_BYTES
-        content = value.tobytes() if is_copied else value.ctypes.data
+        content = value.tobytes() if is_copied else _Address(value.ctypes.data)
         return type(value), value.dtype, value.shape, value.strides, content
     if is_set_of_strings(value):
         return frozenset(value)

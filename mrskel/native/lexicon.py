@@ -20,7 +20,7 @@ from mrskel.native.pairs import Layout
 from mrskel.native.strings import code_point, length_of
 from mrskel.native.structs import Array, Struct
 from mrskel.native.table import Allocate, Table
-from mrskel.native.vectors import first_bytes
+from mrskel.native.text_vectors import first_bytes
 
 SHORT = 16
 LONG_MARKER = 0xFF  # no UTF-8 has this byte

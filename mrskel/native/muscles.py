@@ -14,7 +14,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, NumbaWarning
 
 from mrskel.native.arguments import as_argument
-from mrskel.native.capture import fingerprint, self_contained
+from mrskel.native.capture import fingerprint, holds_large_arrays, self_contained
 from mrskel.native.clock import compiling
 from mrskel.native.compiler import CHECKED, ENTRY, INLINED, Dispatcher
 from mrskel.native.errors import compile_error, explained
@@ -56,6 +56,8 @@ class Jit:
         mark = fingerprint(self.plain)
         with _lock:
             if mark not in _remembered:
+                if holds_large_arrays(mark):
+                    _forget_large_versions(self.plain.__name__)
                 _remembered[mark] = Frozen(self.plain)
                 if len(_remembered) > _MOST_REMEMBERED:
                     _remembered.popitem(last=False)
@@ -65,6 +67,13 @@ class Jit:
 
 _remembered: OrderedDict[Hashable, "Frozen"] = OrderedDict()
 _lock = threading.Lock()
+
+
+def _forget_large_versions(name: str) -> None:
+    """Or a cell that is run again and again would keep every large array that it ever made."""
+    named = (mark for mark, frozen in _remembered.items() if frozen.__name__ == name)
+    for mark in list(filter(holds_large_arrays, named))[:-1]:
+        del _remembered[mark]
 
 
 def jit(function: Callable[..., Any]) -> Jit:

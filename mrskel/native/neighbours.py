@@ -5,13 +5,14 @@ Four centres are measured at a time, so each load feeds four sums that never lea
 Gaps are squared as they are: the usual |x|² - 2x·c + |c|² cancels when points are far from zero.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
 from numba import types
 from numba.extending import overload
 
-from mrskel.native import simd
+from mrskel.native import number_vectors as simd
 from mrskel.native.arguments import as_argument
 from mrskel.native.compiler import ENTRY, cached, call_loaded, inline, intrinsic
 from mrskel.native.hints import prefetch
@@ -36,9 +37,13 @@ def nearest(points: Any, centers: Any) -> tuple[Array, Array]:
     if any(each.ndim != 2 or each.dtype.kind not in "biuf" for each in tables):
         raise ValueError(_WRONG_SHAPES)
     dtype = _precision(*(each.dtype for each in tables))
-    search = _search.compiled_for(_table_of(dtype), _table_of(dtype)).entry_point
-    labels, distances = search(*(np.ascontiguousarray(each, dtype) for each in tables))
+    labels, distances = _search_in(dtype)(*(np.ascontiguousarray(each, dtype) for each in tables))
     return labels, distances
+
+
+@functools.cache
+def _search_in(dtype: str) -> Any:
+    return _search.compiled_for(_table_of(dtype), _table_of(dtype)).entry_point
 
 
 def _precision(*dtypes: Any) -> str:

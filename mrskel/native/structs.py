@@ -122,9 +122,10 @@ class StructType(types.Type):
     def __init__(self, cls: type[Struct], field_types: tuple[Any, ...]) -> None:
         self.cls = cls
         self.fields = dict(zip(cls._offsets, field_types, strict=True))
-        origin = "" if cls.__module__.startswith("mrskel.") else f"{OUTSIDE}{id(cls)}."
+        # numba takes types of one name for the same type.
+        origin = cls.__module__ if cls.__module__.startswith("mrskel.") else f"{OUTSIDE}{id(cls)}"
         varying = (str(each) for each in field_types if each != types.int64)
-        super().__init__(f"{origin}{cls.__name__}({', '.join(varying)})")
+        super().__init__(f"{origin}.{cls.__name__}({', '.join(varying)})")
 
 
 _struct_type: Any = functools.cache(StructType)

@@ -44,7 +44,7 @@ from mrskel.native.lexicon import SHORT, Lexicon, spell, write_utf8
 from mrskel.native.strings import code_point, length_of, part_of
 from mrskel.native.structs import Array, Struct, struct_object
 from mrskel.native.table import Allocate, Lanes
-from mrskel.native.vectors import (
+from mrskel.native.text_vectors import (
     ASCII_BLOCK,
     GAP_BLOCK,
     bytes_equal,

@@ -17,9 +17,9 @@ import numpy as np
 from llvmlite.binding import parse_assembly
 from numba import from_dtype, types
 from numba.core import cgutils
-from numba.np.arrayobj import populate_array
 from numba.np.numpy_support import as_dtype
 
+from mrskel.native.bits import view_of
 from mrskel.native.compiler import CHECKED, ENTRY, INLINED, Dispatcher, intrinsic
 from mrskel.native.errors import compile_error
 from mrskel.native.guards import GuardedPipeline
@@ -124,14 +124,6 @@ def _window_reader(kind: Any, shape: tuple[int, ...]) -> Callable[..., Any]:
             value = context.unpack_value(builder, grid_kind.dtype, source, align=1)
             value = context.cast(builder, value, grid_kind.dtype, kind.dtype)
             context.pack_value(builder, kind.dtype, value, cgutils.gep(builder, cells, place))
-        return _array_over(context, builder, kind, cells, shape)
+        return view_of(context, builder, kind, cells, [*map(cgutils.intp_t, shape)])
 
     return intrinsic(lambda _, padded, row, column: (kind(padded, row, column), generate))
-
-
-def _array_over(context: Any, builder: Any, kind: Any, cells: Any, shape: tuple[int, ...]) -> Any:
-    """An array that has no owner, so that nothing counts references to it."""
-    model, array = np.empty(shape, as_dtype(kind.dtype)), context.make_array(kind)(context, builder)
-    sizes, strides = ([*map(cgutils.intp_t, each)] for each in (model.shape, model.strides))
-    populate_array(array, cells, sizes, strides, model.itemsize, meminfo=None)
-    return array._getvalue()

@@ -10,22 +10,21 @@ import math
 from mrskel.memory import PairRun
 from mrskel.memory.lists import tallied
 from mrskel.memory.runs import PARTITIONS, partition
-from mrskel.native import Array, Lanes, Table, inline
-from mrskel.native.bits import usually
-from mrskel.runtime.machine import caches
+from mrskel.native import Array, Table, inline
+from mrskel.runtime.caches import caches
 from mrskel.stores.contract import Job, Sink
-from mrskel.stores.forecast import Forecast
 from mrskel.stores.hash import FoldingSink, HashStore, ListingSink
+from mrskel.stores.key_forecast import Forecast
 from mrskel.stores.partitioned import BLOCK_LANES
 
 _FIRST_REVIEW = 2**11 - 2**7  # keys; each review comes just before the table would grow
 _FEW_RECORDS = 2**17  # for a worker; a table is then quick enough, whatever the keys
 _FIRST_BYTES = 2**19
-_MOST_FORESIGHT = 32  # a table grows to at most so many times its keys on a forecast's word
+_MOST_FORESIGHT = 8  # a table grows to at most so many times its keys on a forecast's word
 
 _GLANCE = 2**11  # pairs of a block, by which to tell that the keys have changed
 _BLOCKS_BETWEEN_GLANCES = 6
-_MOST_NEW_FOR_LISTS = 0.2
+_MOST_NEW_FOR_LISTS = 0.04
 _BYTES_FOR_A_CHUNK = 2**16
 _ROOM_TO_SPARE = 8  # ungrouped pairs take more room, which a tight heap cannot give
 
@@ -51,13 +50,6 @@ class _FoldingSink(FoldingSink):
     @property
     def _records(self) -> float:
         return self.job.records / self.job.crew.size
-
-    @inline
-    def put(self, key: Lanes, value: Lanes) -> None:
-        if usually(self.next_review != 0):
-            self.fold_or_append(key, value)
-        else:
-            self.append(key, value)
 
     @inline
     def drain(self) -> None:
@@ -101,7 +93,7 @@ class _FoldingSink(FoldingSink):
         return max(by_chunks, by_input, 2 * self.pairs) - self.pairs
 
     def _start_partitioning(self) -> None:
-        self.hand_over(self.table.emptied())
+        self.hand_over(self.table.emptied())  # from now on, no key is found there
         rows = self.job.rows_for_a_block(BLOCK_LANES // self.layout.width)
         self.buffer, self.next_review = self.job.new_rows(rows), 0
         self.blocks = self.most_keys_at_a_glance = 0

@@ -18,7 +18,7 @@ from mrskel.memory.lists import in_one_form, joined_lists, listed, tallied
 from mrskel.memory.runs import FoldedRun, Partitions
 from mrskel.native import Array, Table
 from mrskel.native.table import slots_for
-from mrskel.runtime.machine import caches
+from mrskel.runtime.caches import caches
 from mrskel.skeletons import Map, Phase, Skeleton
 from mrskel.stores.contract import Job
 
@@ -42,7 +42,7 @@ class _Output:
 
 
 @dataclass(frozen=True)
-class _Share:
+class _JoinTask:
     output: _Output
     rows: Partitions
     values: Partitions | None
@@ -61,13 +61,13 @@ def _rejoined(parts: list[PairRun | _Output]) -> list[PairRun]:
     return [PairRun(parts[0].filled)] if parts and isinstance(parts[0], _Output) else runs
 
 
-def split_partitions(job: Job, runs: list[PairRun]) -> list[_Share] | list[PairRun]:
+def split_partitions(job: Job, runs: list[PairRun]) -> list[_JoinTask] | list[PairRun]:
     if not runs or (len(runs) == 1 and isinstance(runs[0], FoldedRun)):
         return runs
     return shares_of(job, runs)
 
 
-def shares_of(job: Job, runs: list[PairRun]) -> list[_Share]:
+def shares_of(job: Job, runs: list[PairRun]) -> list[_JoinTask]:
     runs = in_one_form(job.layout, runs, job.heap)
     rows = Partitions([run.rows for run in runs], [run.row_bounds for run in runs], job.heap)
     lists = [run.values for run in runs if run.values is not None]
@@ -82,10 +82,10 @@ def shares_of(job: Job, runs: list[PairRun]) -> list[_Share]:
     output = _Output(
         job.heap.allocate_result((size if job.layout.fold else 0, job.layout.width), np.int64)
     )
-    return [_Share(output, rows, values, first, last) for first, last in pairwise(bounds)]
+    return [_JoinTask(output, rows, values, first, last) for first, last in pairwise(bounds)]
 
 
-def merge_share(job: Job, share: _Share | PairRun) -> PairRun | _Output:
+def merge_share(job: Job, share: _JoinTask | PairRun) -> PairRun | _Output:
     if isinstance(share, PairRun):
         return share
     output, rows = share.output, share.rows.take(share.first, share.last)
@@ -98,7 +98,7 @@ def merge_share(job: Job, share: _Share | PairRun) -> PairRun | _Output:
     return output
 
 
-def _merged(job: Job, share: _Share, rows: Array, keys: int) -> PairRun:
+def _merged(job: Job, share: _JoinTask, rows: Array, keys: int) -> PairRun:
     layout, heap = job.layout, job.heap
     if share.values is not None:
         values = share.values.take(share.first, share.last)

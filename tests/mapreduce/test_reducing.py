@@ -190,3 +190,40 @@ def test_plain_keys_and_values_may_be_anything():
 def test_a_plain_key_outside_the_range_is_named(key):
     with pytest.raises(ValueError, match=f"key {key!r},"):
         ms.MapReduce(lambda chunk, emit: emit(key, 1), keys=range(2)).run([0])
+
+
+@pytest.mark.parametrize(
+    ("reducer", "expected"),
+    [(lambda key, values: (1 + values).sum(), 9), (lambda key, values: (values & 1).sum(), 2)],
+)
+def test_a_plain_reducer_does_arithmetic_as_a_compiled_one(reducer, expected):
+    assert ms.MapReduce(to_one_key, reducer).run([1, 2, 3])[0] == expected
+
+
+def test_adding_values_in_place_does_not_join_them():
+    def doubled(key, values):
+        values += values
+        return values.sum()
+
+    with pytest.raises(TypeError, match="could join lists"):
+        ms.MapReduce(to_one_key, doubled).run([1, 2, 3])
+
+
+def test_a_scratch_list_inside_a_value_is_copied():
+    def mapper(chunk, emit):
+        scratch = [0]
+        for scratch[0] in chunk:
+            emit(0, {"inside": [scratch]})
+
+    values = ms.MapReduce(mapper).run([1, 2], chunks=1)[0]
+    assert values == [{"inside": [[1]]}, {"inside": [[2]]}]
+
+
+def test_signed_and_unsigned_arrays_are_summed_exactly():
+    arrays = [np.array([1], np.uint64), np.array([2**60 + 1])]
+    assert ms.MapReduce(to_one_key, "sum").run(arrays)[0].tolist() == [2**60 + 2]
+
+
+def to_one_key(chunk, emit):
+    for value in chunk:
+        emit(0, value)

@@ -155,3 +155,32 @@ def test_python_exits_while_a_compiled_mapper_runs(start_python):
     """
     process = start_python(script)
     assert (process.communicate(timeout=300)[0], process.returncode) == ("False\n", 0)
+
+
+def test_a_seed_does_not_outlast_its_run():
+    program = ms.MapReduce(ms.jit(lambda chunk, emit: emit(0, np.random.random())), "sum")  # noqa: NPY002
+    drawn = [program.run([1], seed=seed, backend="sequential")[0] for seed in (1, None, 1, None)]
+    assert drawn[0] == drawn[2]
+    assert drawn[1] != drawn[3]
+
+
+def test_chunks_of_a_list_beside_a_range_may_differ_in_type():
+    @ms.jit
+    def mapper(rows, items, emit):
+        for _, value in items:
+            emit(0, value)
+
+    x = range(64), [(1, True)] * 32 + [(1, 0.5)] * 32
+    assert ms.MapReduce(mapper, "sum").run(x)[0] == 48
+
+
+def test_large_arrays_of_a_mappers_old_versions_are_freed():
+    def run_with(table):
+        mapper = ms.jit(lambda chunk, emit: emit(0, table[chunk[0]]))
+        assert ms.MapReduce(mapper, "sum").run([1])[0] == table[1]
+        return weakref.ref(table)
+
+    first, *_ = [run_with(np.full(200_000, version)) for version in range(3)]
+    for _ in range(3):  # numba lets go of a function in several steps
+        gc.collect()
+    assert first() is None

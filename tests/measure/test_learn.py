@@ -8,7 +8,7 @@ import mrskel as ms
 from mrskel.measure import Features, Point, Sweep, SweepPlan, Workload, describe_machine
 from mrskel.measure.features import sample_features
 from mrskel.measure.tuning import training_sweeps
-from mrskel.runtime.machine import Caches
+from mrskel.runtime.caches import Caches
 
 WORDS = ms.apps.word_count()
 

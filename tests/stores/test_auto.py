@@ -8,7 +8,7 @@ import pytest
 import mrskel as ms
 from mrskel.mapreduce import pace
 from mrskel.measure.workloads import Workload
-from mrskel.stores.forecast import Forecast
+from mrskel.stores.key_forecast import Forecast
 
 PAIRS = 2_000_000
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from mrskel.native import Array
 from mrskel.native.bits import bit_count, lowest_bit
-from mrskel.native.vectors import bytes_equal, first_bytes
+from mrskel.native.text_vectors import bytes_equal, first_bytes
 from mrskel.native.write_hints import prefetch_to_write
 from mrskel.thesis.by_hand.kernels import inline, kernel
 from mrskel.thesis.by_hand.word_table import FULLEST, SLOT, U, count_all, home_of
