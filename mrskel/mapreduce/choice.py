@@ -42,7 +42,7 @@ def choose_store(job: Job) -> Store:
     if options.buckets is not None:
         run.choose("buckets", str(options.buckets), _ASKED)
     elif is_adaptive:
-        run.choose("buckets", "as needed", "a table starts small, and grows with its keys")
+        run.choose("buckets", "as needed", "a table grows with its keys")
     return PooledStore(job, scheme) if _choose_pool(job, scheme) else scheme(job)
 
 
@@ -69,7 +69,7 @@ def _by_rule(job: Job) -> tuple[str, str]:
         return "cached", "only a staged store has a Store and a Join to bypass"
     if job.layout.fold and job.key_range is not None and job.key_range <= _most_dense_keys(job):
         return "dense", f"an array of {job.key_range:,} keys is small beside the input or the cache"
-    return "hash", "each worker met only a few thousand keys, so its table stayed in the cache"
+    return "hash", "no worker met so many keys that it had to think again"
 
 
 def _most_dense_keys(job: Job) -> float:

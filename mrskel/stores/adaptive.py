@@ -24,7 +24,6 @@ _MOST_FORESIGHT = 8  # a table grows to at most so many times its keys on a fore
 
 _GLANCE = 2**11  # pairs of a block, by which to tell that the keys have changed
 _BLOCKS_BETWEEN_GLANCES = 6
-_MOST_NEW_FOR_LISTS = 0.04
 _BYTES_FOR_A_CHUNK = 2**16
 _ROOM_TO_SPARE = 8  # ungrouped pairs take more room, which a tight heap cannot give
 
@@ -127,8 +126,9 @@ class _ListingSink(ListingSink):
         if 2 * len(pairs) < self.largest_block:  # the short end of a chunk would mislead
             return run
         seen = f"a block of {len(pairs):,} pairs had {len(run.rows):,} keys"
-        has_room = job.chunks * _ROOM_TO_SPARE * pairs.nbytes < job.heap.young_limit
-        if len(run.rows) > _MOST_NEW_FOR_LISTS * len(pairs) and has_room:
+        size = job.chunks * pairs.nbytes
+        has_room = _ROOM_TO_SPARE * size < job.heap.young_limit
+        if len(run.rows) > _most_new_for_lists(size) * len(pairs) and has_room:
             self.is_grouping = False
             _choose(job, "partitioned", f"{seen}: too many to group before the join")
         else:
@@ -145,6 +145,11 @@ def _most_new(table_bytes: float, tables: int) -> float:
     if table_bytes <= 4 * caches().level2:
         return 0.4
     return 0.18 if table_bytes * tables <= caches().level3 else 0.1
+
+
+def _most_new_for_lists(bytes_of_all_pairs: int) -> float:
+    """Grouping early looks each key up twice, but leaves less to write out to memory."""
+    return 0.04 if bytes_of_all_pairs <= 2 * caches().level3 else 0.2
 
 
 def _settle_partitions(job: Job, pairs: float) -> None:
@@ -168,3 +173,5 @@ def _choose(job: Job, store: str, why: str, slots: int | None = None) -> None:
         )
     elif slots:
         job.run.choose("buckets", str(slots), "room for the keys that a worker expects")
+    else:
+        job.run.choose("buckets", "as needed", "a table grows with its keys")

@@ -25,32 +25,32 @@ HOPELESS, FINALISTS = 2.5, 4
 MOST_KEYS_COMPARED = 30_000  # Larger answers take longer to sort than the whole search.
 
 HELD_OUT = [
-    Workload(*job, seed=100 + number)
+    Workload(*job, seed=200 + number)
     for number, job in enumerate(
         [
-            (7000, 350),
-            (70_000, 45_000),
-            (130_000, 9000, "zipf", "words"),
-            (35_000, 4200, "uniform", "integers", "list"),
-            (5_000_000, 1),
-            (4_000_000, 2200),
-            (3_500_000, 75_000),
-            (2_500_000, 900_000),
-            (4_500_000, 330_000, "zipf"),
-            (4_000_000, 140_000, "sorted"),
-            (1_700_000, 1_100_000, "sorted"),
-            (3_300_000, 450_000, "drifting"),
-            (2_200_000, 42_000, "zipf", "words"),
-            (1_200_000, 250_000, "uniform", "words"),
-            (1_400_000, 85_000, "drifting", "words"),
-            (2_400_000, 7500, "uniform", "tuples"),
-            (1_300_000, 550_000, "zipf", "tuples"),
-            (2_600_000, 90, "uniform", "integers", "list"),
-            (1_500_000, 350_000, "uniform", "integers", "list"),
-            (1_800_000, 65_000, "drifting", "integers", "list"),
-            (1_100_000, 18_000, "zipf", "words", "list"),
-            (1_200_000, 160_000, "sorted", "tuples", "list"),
-            (10_000_000, 10_000_000),
+            (12_000, 800),
+            (95_000, 30_000, "zipf"),
+            (210_000, 14_000, "uniform", "words"),
+            (55_000, 2500, "zipf", "integers", "list"),
+            (4_200_000, 1),
+            (3_700_000, 1300),
+            (3_900_000, 52_000),
+            (2_900_000, 1_300_000),
+            (3_600_000, 510_000, "zipf"),
+            (3_100_000, 95_000, "sorted"),
+            (2_100_000, 1_600_000, "sorted"),
+            (2_700_000, 260_000, "drifting"),
+            (1_900_000, 64_000, "zipf", "words"),
+            (1_500_000, 410_000, "uniform", "words"),
+            (1_600_000, 130_000, "drifting", "words"),
+            (2_000_000, 11_000, "uniform", "tuples"),
+            (1_700_000, 380_000, "zipf", "tuples"),
+            (2_300_000, 45, "uniform", "integers", "list"),
+            (1_900_000, 520_000, "uniform", "integers", "list"),
+            (1_400_000, 38_000, "drifting", "integers", "list"),
+            (1_300_000, 27_000, "zipf", "words", "list"),
+            (1_000_000, 90_000, "sorted", "tuples", "list"),
+            (11_000_000, 10_000_000),
         ]
     )
 ]
