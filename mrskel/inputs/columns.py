@@ -71,7 +71,10 @@ class Columns:
             return False
         if values.dtype.kind not in "iuf":
             return self._is_mostly_numbers(column, values)
-        counts_up = (np.diff(values) == 1).all() if len(values) > 1 else values.iloc[0] in (0, 1)
+        numbers = values.to_numpy()
+        counts_up = (
+            (numbers[1:] == numbers[:-1] + 1).all() if len(values) > 1 else numbers[0] in (0, 1)
+        )
         if column == 0 and self.headings and not self.name(0) and counts_up:
             self.remarks.append("Left out the unnamed first column, which numbers the rows.")
             return False

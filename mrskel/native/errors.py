@@ -86,7 +86,7 @@ _CAUSES = (
         "For its characters, loop over str(text).",
     ),
     (
-        r"\(WordSet\(",
+        r"\([\w.]*WordSet\(",
         "A set of strings, or a long global list of them, answers only `in` here. "
         "For more, use a tuple, or pass the list as ms.Shared.",
     ),

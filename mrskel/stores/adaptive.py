@@ -44,7 +44,7 @@ class _FoldingSink(FoldingSink):
 
     def first_slots(self) -> int:
         """Growing by steps would take a short job longer than all its pairs do."""
-        return int(max(min(self._records, _FIRST_BYTES / (8 * (self.layout.width + 1))), 2**10))
+        return int(min(max(self._records, 2**10), _FIRST_BYTES / (8 * (self.layout.width + 1))))
 
     @property
     def _records(self) -> float:

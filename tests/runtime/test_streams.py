@@ -193,7 +193,7 @@ def test_options_are_checked_at_the_call_and_nothing_starts():
         Seq(same).stream(source, buckets=2)
     with pytest.raises(ValueError, match="look_ahead must be"):
         Seq(same).stream(source, look_ahead=0)
-    with pytest.raises(TypeError, match="not iterable"):
+    with pytest.raises(TypeError, match="takes an iterable"):
         Seq(same).stream(3)
     with Seq(same).stream(source) as results:
         time.sleep(0.01)
