@@ -57,6 +57,7 @@ class Experiment:
     contests: Callable[[Scale], Sequence[Contest]]
     test: Callable[[Sequence[Panel]], Iterable[Finding]]
     quantities: Sequence[Quantity] = (SPEEDUP,)
+    stretch: int = 1  # times the usual rounds, so that a short one outlasts a spell of the machine
 
     def places(self, workload: Workload, scale: Scale) -> list[Configuration]:
         """The options along the x axis, least first. Off that axis, all cores are used."""

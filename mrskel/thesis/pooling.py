@@ -83,9 +83,11 @@ BYPASS = Experiment(
     title="Bypassing the store",
     claim="Where all keys are distinct, skipping the store is clearly faster.",
     background="The bypass needs the key pool, which counts the keys. So it trades a look-up in a "
-    "shared table for the store, the join and the laying out of value lists. Unlike the thesis's, "
-    "ours would still call a reducer on each lone value.",
+    "shared table for the store, the join and the laying out of value lists. Each new key makes "
+    "the cores pass the pool's cache lines between them, which costs far more where they share no "
+    "cache. Unlike the thesis's, our bypass would still call a reducer on each lone value.",
     against="workers",
     contests=bypass_contests,
     test=test_bypass,
+    stretch=10,
 )

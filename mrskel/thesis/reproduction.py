@@ -1,7 +1,7 @@
 """Run an experiment, and keep its data with the findings and the verdict that follow from them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -112,6 +112,8 @@ class LiveReproduction:
 
     def __init__(self, id: str, scale: Scale) -> None:
         self.experiment, self.scale = experiment_named(id), scale
+        if not scale.is_quick:
+            self.scale = replace(scale, rounds=scale.rounds * self.experiment.stretch)
         self._stopwatch = Stopwatch()
 
     def run(self, show: Callable[[int], object] = lambda _: None, pause: float = 0) -> Reproduction:
