@@ -44,7 +44,7 @@ class StoreInspector(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hi
     ) -> None:
         checked_setting(text, store, workers, buckets, cache_slots)
         self.recording: Recording | None = None
-        self._is_filling_in = False
+        self._is_filling_in = self._is_halted = False
         self.about, self.unused, self.picture = w.HTML(), w.HTML(), w.HTML()
         super().__init__([*self._form(text), *self._player(), self.picture])
         if diagram is None:
@@ -59,7 +59,7 @@ class StoreInspector(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hi
 
     def move(self, steps: int) -> None:
         """Go forwards or back, as the buttons do."""
-        self.play.playing = False
+        self._halt()
         self.position.value += steps
 
     def show_diagram(self, name: str) -> None:
@@ -98,8 +98,9 @@ class StoreInspector(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hi
         self.back = button("Back", "step-backward", partial(self.move, -1), least="0")
         self.next = button("Next", "step-forward", partial(self.move, 1), least="0")
         self.position.observe(self._draw, "value")
+        self.play.observe(self._on_tick, "value")
         self._links = [
-            w.jslink((self.play, "value"), (self.position, "value")),
+            w.dlink((self.position, "value"), (self.play, "value")),
             w.dlink((self.position, "max"), (self.play, "max")),
             w.dlink((pace, "value"), (self.play, "interval")),
         ]
@@ -109,6 +110,17 @@ class StoreInspector(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hi
         )
         steps = labelled("Step", self.back, self.next, self.play, pace, self.position)
         return [labelled("Thesis", *diagrams), steps]
+
+    def _halt(self) -> None:
+        self.play.playing, self._is_halted = False, True
+
+    def _on_tick(self, change: dict[str, Any]) -> None:
+        """The player ticks in the browser, so a tick can arrive after a button has halted it."""
+        self._is_halted &= not self.play.playing
+        if self._is_halted and change["new"] > 0:  # zero comes from the player's own Stop
+            self.play.value = self.position.value
+        else:
+            self.position.value = change["new"]
 
     def _on_change(self, change: dict[str, Any]) -> None:
         if self._is_filling_in:
@@ -133,8 +145,8 @@ class StoreInspector(w.VBox):  # type: ignore[misc]  # ipywidgets has no type hi
         self._record()
 
     def _record(self) -> None:
-        self.play.playing, self.recording = False, None
-        self.position.value = self.play.value = 0
+        self._halt()
+        self.recording, self.position.value = None, 0
         try:
             self.recording = inspect_store(
                 self.text.value,

@@ -43,6 +43,24 @@ def test_a_diagram_by_name_is_its_blocking_twin(name):
     assert StoreInspector(diagram=name).picture.value == ms.thesis_diagram(name)._repr_html_()
 
 
+def test_a_tick_that_arrives_after_a_button_does_not_undo_it():
+    inspector = StoreInspector()
+    from_browser = inspector.play.set_state
+    from_browser({"playing": True})
+    from_browser({"value": 3})
+    assert inspector.step.number == 3
+    inspector.show_diagram("4.6")
+    from_browser({"value": 4})
+    assert inspector.picture.value == ms.thesis_diagram("4.6")._repr_html_()
+    assert inspector.play.value == inspector.step.number
+
+    from_browser({"value": 0})  # Stop
+    assert inspector.step.number == 0
+    from_browser({"playing": True, "value": 1})
+    from_browser({"playing": False, "value": 2})  # a busy kernel gets a tick and Pause as one
+    assert inspector.step.number == 2
+
+
 def test_too_long_a_text_is_refused_in_words_and_then_forgotten():
     inspector = StoreInspector()
     inspector.move(3)
