@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv, from nothing but Python 3.11 or newer.
+# Each target sets up what it needs in .venv, from nothing but Python 3.15 or newer.
 
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
@@ -43,7 +43,7 @@ bench: .venv/installed-bench
 	@touch $@
 
 .venv/bin/pip:
-	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-	  echo "mrskel needs Python 3.11 or newer, and $(PYTHON) is older or missing." >&2; \
-	  echo "Name another one, as in: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }
+	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null || { \
+	  echo "mrskel needs Python 3.15 or newer, and $(PYTHON) is older or missing." >&2; \
+	  echo "Name another one, as in: make $(MAKECMDGOALS) PYTHON=python3.15" >&2; exit 1; }
 	"$(PYTHON)" -m venv .venv

@@ -6,10 +6,8 @@
 """
 
 from mrskel import datasets, generate, shipped, tables
-from mrskel.checking import check
 from mrskel.inputs import Shared, Text, lines, read_image, read_points, read_text, words
 from mrskel.mapreduce import Emit, MapReduce, Result
-from mrskel.measure import Sweep, laws, learn, load_sweep, sweep, tune
 from mrskel.memory import HeapFullError
 from mrskel.native import CompileError, jit, nearest
 from mrskel.native.hints import prefetch
@@ -29,10 +27,10 @@ from mrskel.skeletons import (
     Stencil,
     While,
 )
-
-# isort: split
-from mrskel import apps  # last, since applications use all of the above
-from mrskel.measure.inspecting import inspect_store, thesis_diagram
+lazy from mrskel import apps
+lazy from mrskel.checking import check
+lazy from mrskel.measure import Sweep, laws, learn, load_sweep, sweep, tune
+lazy from mrskel.measure.inspecting import inspect_store, thesis_diagram
 
 shipped.link_checkout_folders()
 

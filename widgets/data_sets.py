@@ -74,7 +74,7 @@ def _keywords(text: str) -> list[str]:
         match ast.parse(f"read({text})", mode="eval").body:
             case ast.Call(ast.Name("read"), [], keywords) if all(each.arg for each in keywords):
                 return [f"{each.arg}={ast.literal_eval(each.value)!r}" for each in keywords]
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         pass
     raise ValueError(f'Write the reader\'s options as in encoding="cp1252", not as {text!r}')
 

@@ -21,7 +21,7 @@ from mrskel.widgets.quiet import catch_up, when_quiet
 from mrskel.widgets.runner import Job, MeasuringWidget, Runner
 from mrskel.widgets.script import name_of, sources
 
-_NO_DATA: Any = object()  # None may be a program's input.
+_NO_DATA: Any = sentinel("_NO_DATA")  # None may be a program's input.
 
 
 class Explorer(MeasuringWidget):

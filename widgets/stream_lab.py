@@ -54,7 +54,7 @@ class StreamLab(MeasuringWidget):
     def __repr__(self) -> str:
         return f"StreamLab({[tuple(stage) for stage in self.model.stages]})"
 
-    def _new_row(self, stage: SleepingStage) -> "StageRow":
+    def _new_row(self, stage: SleepingStage) -> StageRow:
         return StageRow(stage, on_change=self._refresh, on_remove=self._remove)
 
     def _add(self) -> None:
@@ -65,7 +65,7 @@ class StreamLab(MeasuringWidget):
             self.rows.append(self._new_row(SleepingStage(name, 0.02)))
             self._refresh()
 
-    def _remove(self, row: "StageRow") -> None:
+    def _remove(self, row: StageRow) -> None:
         if row in self.rows and len(self.rows) > 1:  # A double click arrives twice.
             self.rows.remove(row)
             self._refresh()
@@ -115,7 +115,7 @@ class StageRow:
         self,
         stage: SleepingStage,
         on_change: Callable[[], None],
-        on_remove: Callable[["StageRow"], None],
+        on_remove: Callable[[StageRow], None],
     ) -> None:
         self.name = w.Text(stage.name, placeholder="Name", layout={"width": "120px"})
         self.milliseconds = w.BoundedFloatText(

@@ -17,7 +17,7 @@ from mrskel.widgets.parts import error_report, labelled, note
 from mrskel.widgets.runner import Job, MeasuringWidget, Runner
 from mrskel.widgets.zoom import Zoom
 
-_NO_INPUT: Any = object()
+_NO_INPUT: Any = sentinel("_NO_INPUT")
 _USAGE = "Use Timeline(trace), or Timeline(skeleton, x, **options) to run and trace it"
 _PREDICTED_WORKERS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256)
 

@@ -7,14 +7,14 @@ import reprlib
 from collections.abc import Callable, Generator
 from itertools import pairwise
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import mrskel as ms
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 # Counted in multiply-adds. A block should be worth a task, and soon over if the run is cancelled.
 _LITTLE_WORK, _MUCH_WORK = 2**22, 2**30

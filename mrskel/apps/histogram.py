@@ -1,7 +1,7 @@
 """How many pixels have each level of each colour."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 import mrskel as ms
 from mrskel.apps.common import bands_to_copy
 
-Pixels: TypeAlias = NDArray[Any]  # a row for each pixel, a column for each channel
+type Pixels = NDArray[Any]  # a row for each pixel, a column for each channel
 
 _MOST_CHANNELS = 4
 _LARGE_BYTES = 2**22

@@ -25,7 +25,7 @@ class Tables(NamedTuple):
     right: Array
 
     @classmethod
-    def of(cls, table: Array) -> "Tables":
+    def of(cls, table: Array) -> Tables:
         return cls(table, np.empty((len(table), 0), table.dtype))
 
     @property

@@ -21,7 +21,7 @@ class Outcome:
     error: Exception | None = None
 
     @classmethod
-    def of(cls, function: Callable[..., Any], *args: Any, **keywords: Any) -> "Outcome":
+    def of(cls, function: Callable[..., Any], *args: Any, **keywords: Any) -> Outcome:
         try:
             return cls(function(*args, **keywords))
         except Exception as error:
@@ -32,7 +32,7 @@ class Outcome:
             raise self.error
         return self.value
 
-    def drawn(self) -> "Outcome":
+    def drawn(self) -> Outcome:
         """Iterators can be compared only by their items."""
         is_lazy = isinstance(self.value, Iterator)
         return Outcome.of(list, islice(self.value, _MOST_DRAWN)) if is_lazy else self

@@ -2,12 +2,12 @@
 
 import html
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from mrskel.runtime.requests import muscle_name
 from mrskel.skeletons.signatures import explanation
 
-Kind: TypeAlias = Literal[
+type Kind = Literal[
     "associativity",
     "commutativity",
     "changed input",

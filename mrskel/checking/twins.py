@@ -15,6 +15,7 @@ from numba.core.dispatcher import Dispatcher
 from mrskel.inputs import Shared, Text
 from mrskel.mapreduce import MapReduce, Result
 from mrskel.native import Jit
+from mrskel.native.capture import imported
 from mrskel.runtime.remote.changes import ATOMS
 from mrskel.runtime.remote.pickling import shared_generators
 from mrskel.runtime.tracebacks import is_library
@@ -132,7 +133,7 @@ class Twins:
             self.variables.append((f"`{name}`", lambda: twin.cell_contents))
 
     def _fill_global(self, name: str, namespace: dict[str, Any], user: CodeType) -> None:
-        scope, value = vars(self._module(namespace)), namespace.get(name)
+        scope, value = vars(self._module(namespace)), imported(namespace.get(name))
         if (id(namespace), name) not in self._filled:
             self._filled.add((id(namespace), name))
             self.variables.append((f"`{name}`", partial(scope.get, name)))

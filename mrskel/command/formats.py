@@ -38,7 +38,9 @@ def as_aligned_text(answer: Answer) -> str:
     lines = [[_shown(cell) for cell in row] for row in (answer.columns, *answer.rows)]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     are_words = [isinstance(cell, str) for cell in (answer.rows or [answer.columns])[0]]
-    table = ["  ".join(map(_padded, line, widths, are_words)).rstrip() for line in lines]
+    table = [
+        "  ".join(map(_padded, line, widths, are_words, strict=True)).rstrip() for line in lines
+    ]
     return "\n".join([printable(answer.summary), *(["", *table] if answer.rows else []), ""])
 
 

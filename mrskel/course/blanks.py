@@ -32,7 +32,7 @@ def _function_has_blank(function: FunctionType) -> bool:
     """Python compiles a lone `...` to nothing, so only the source shows one inside a loop."""
     try:
         tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
-    except (OSError, SyntaxError):
+    except OSError, SyntaxError:
         return _only_returns_nothing(function)
     return _only_returns_nothing(function) if function.__name__ == "<lambda>" else _has_dots(tree)
 

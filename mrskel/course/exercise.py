@@ -69,7 +69,7 @@ class Exercise:
     def check(self, *answers: Any) -> Feedback:
         try:
             return Feedback("right", (self.judge(*map(filled, answers)),))
-        except (UnsolvedError, NotImplementedError):
+        except UnsolvedError, NotImplementedError:
             return Feedback("unsolved")
         except WrongAnswerError as error:
             fault = str(error)

@@ -113,11 +113,11 @@ class _Key:
         self.tally["comparisons"] += 1
         return isinstance(other, _Key) and self.number == other.number
 
-    def __lt__(self, other: "_Key") -> bool:
+    def __lt__(self, other: _Key) -> bool:
         self.tally["comparisons"] += 1
         return self.number < other.number
 
-    def __gt__(self, other: "_Key") -> bool:
+    def __gt__(self, other: _Key) -> bool:
         return other < self
 
     def __hash__(self) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +22,8 @@ from mrskel.native.mappers import Spans
 from mrskel.native.table import Allocate
 from mrskel.skeletons.arrays import even_slices
 
-Arguments: TypeAlias = tuple[Any, ...]
-Numbered: TypeAlias = tuple[int, Arguments]
+type Arguments = tuple[Any, ...]
+type Numbered = tuple[int, Arguments]
 
 # The default count depends on the input alone. A chunk should be worth a task, and short
 # enough for a cancelled run to stop soon; and there should be enough to balance many cores.

@@ -68,7 +68,7 @@ class TextFile:
                 self.bookmarks.append(Bookmark(self.length, self.bytes_read, checksum, state))
                 yield piece
 
-    def cropped(self, start: int, stop: int) -> "TextFile":
+    def cropped(self, start: int, stop: int) -> TextFile:
         """With only the bookmarks that these characters need."""
         first = bisect_right(self.bookmarks, start, key=attrgetter("character")) - 1
         last = bisect_left(self.bookmarks, stop, first, key=attrgetter("character"))

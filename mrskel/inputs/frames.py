@@ -6,6 +6,8 @@ from contextlib import suppress
 from itertools import islice, pairwise
 from typing import Any
 
+lazy import pandas as pd
+
 from mrskel.inputs.cells import MISSING
 from mrskel.inputs.rows import rows
 from mrskel.inputs.tables import Table
@@ -16,8 +18,6 @@ STRETCH = 2**20  # characters, few enough to stay in the cache
 
 def parse(table: Table, mark: str) -> Any:
     """A DataFrame with a row for each row of the table, blank ones too."""
-    import pandas as pd
-
     if len(table.body) > 2 * STRETCH:
         with suppress(pd.errors.ParserError):  # perhaps a cut fell between two quotes
             if _agree(parts := _parse_stretches(table, mark)):
@@ -46,8 +46,6 @@ def _agree(parts: list[Any]) -> bool:
 
 
 def _parse(text: str, table: Table, mark: str) -> Any:
-    import pandas as pd
-
     # pandas would take the surplus of a long first row for an index, and say nothing.
     first_rows = islice(rows(text, table.separator), 100)
     widest = max([table.width, *(len(row.cells) for row in first_rows)])

@@ -6,13 +6,12 @@ import os
 import sys
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-
-if TYPE_CHECKING:
-    from PIL.ImageFile import ImageFile
+lazy from PIL import Image, UnidentifiedImageError
+lazy from PIL.ImageFile import ImageFile
 
 Pixels = NDArray[np.uint8 | np.uint16]
 
@@ -40,8 +39,6 @@ def read_image(path: str | os.PathLike[str]) -> Pixels:
     >>> pixels.shape, pixels.dtype
     ((400, 600, 3), dtype('uint8'))
     """
-    from PIL import Image, UnidentifiedImageError
-
     with Path(path).expanduser().open("rb") as file:
         try:
             return _read_pixels(file)
@@ -54,8 +51,6 @@ def read_image(path: str | os.PathLike[str]) -> Pixels:
 
 
 def _read_pixels(file: BinaryIO) -> Pixels:
-    from PIL import Image
-
     image = Image.open(file)
     if image.mode.startswith(("I", "F")):
         return _deep_grey(np.asarray(image))

@@ -93,7 +93,7 @@ class Sample:
         is_even = is_even and all(not any(cells[self.width :]) for cells in data)
         return self.width > 1 and bool(self.numeric_columns) and is_even and not any(is_uncut)
 
-    def rivals(self, other: "Sample") -> bool:
+    def rivals(self, other: Sample) -> bool:
         """Whether it gives several columns, and explains the headings and most rows as well."""
         explains_rows = 2 * len(self.usual_rows) >= len(other.usual_rows)
         is_table = self.width > 1 and bool(self.numeric_columns)

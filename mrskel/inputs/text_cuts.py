@@ -65,7 +65,7 @@ class Passage:
         locations = np.tile([address_of(characters), characters.itemsize], (len(spans), 1))
         return Spans(np.concatenate([locations, spans], axis=1), characters)
 
-    def _excerpt(self) -> "Passage":
+    def _excerpt(self) -> Passage:
         text = Text(self.text.sources[i][start:stop] for i, start, stop in self._reaches())
         return Passage(text, self._from_zero(text.lengths), int(self.spans[0, -1]))
 

@@ -10,7 +10,7 @@ The parcels a and b hold combined pairs, and go from worker to worker. We hold t
 import copy
 import math
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from mrskel.inputs.cutting import Numbered, blocks_in, computed
 from mrskel.inputs.dask_blocks import LARGE_BYTES, Block
@@ -27,7 +27,7 @@ from mrskel.runtime import All, Call, Label, Options, Plan, Run
 from mrskel.runtime.sizes import MIN_HEAP
 from mrskel.skeletons.arrays import even_slices
 
-_Answered: TypeAlias = tuple[list[Any], list[float]]  # what some calls gave, and when
+type _Answered = tuple[list[Any], list[float]]  # what some calls gave, and when
 
 _CHUNKS_FOR_A_TASK = 64  # default chunks have up to 4 MB, so a lost task is soon done again
 _TURNS = 4  # tasks for each worker, where chunks may differ much in cost
@@ -122,7 +122,7 @@ class Across:
 
 def _with_own_lists(chunks: list[Numbered], x: Any) -> list[Numbered]:
     parts = x if isinstance(x, tuple) else (x,)
-    return [(number, tuple(map(_marked, chunk, parts))) for number, chunk in chunks]
+    return [(number, tuple(map(_marked, chunk, parts, strict=True))) for number, chunk in chunks]
 
 
 def _marked(part: Any, whole: Any) -> Any:

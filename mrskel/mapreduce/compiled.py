@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 from mrskel.inputs.cutting import Arguments, Numbered, compiled_call, records_in
 from mrskel.mapreduce.choice import choose_store
@@ -26,7 +26,7 @@ from mrskel.runtime import Plan, Run
 from mrskel.skeletons import Map, Phase, Pipe, Skeleton
 from mrskel.stores import Job, Sink, Store
 
-ChunkTypes: TypeAlias = frozenset[tuple[Any, ...]]
+type ChunkTypes = frozenset[tuple[Any, ...]]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import contextlib
 import functools
 import reprlib
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -34,9 +34,9 @@ from mrskel.skeletons import Phase, Skeleton
 from mrskel.skeletons.signatures import code_of, explanation, names_read, parameters_of
 from mrskel.stores.contract import key_outside
 
-Groups: TypeAlias = dict[Hashable, list[Any]]
+type Groups = dict[Hashable, list[Any]]
 
-_FORGOTTEN: Any = object()
+_FORGOTTEN: Any = sentinel("_FORGOTTEN")
 
 
 class PlainMuscles:

@@ -5,7 +5,7 @@ import operator
 import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from mrskel.skeletons.signatures import (
     parameters_of,
 )
 
-Emit: TypeAlias = Callable[[Any, Any], None]
+type Emit = Callable[[Any, Any], None]
 """The type of `emit`, for those who annotate their mappers."""
 
 NAMED_REDUCERS = ("sum", "min", "max", "count", "mean", "list")

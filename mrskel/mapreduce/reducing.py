@@ -32,7 +32,7 @@ class Part:
     answers: Any
     sizes: Array | None = None
 
-    def copied(self) -> "Part":
+    def copied(self) -> Part:
         """With no view of the heap, whose room the next share needs."""
         sizes = None if self.sizes is None else self.sizes.copy()
         return Part(self.keys.copy(), self.answers.copy(), sizes)

@@ -3,9 +3,10 @@
 import reprlib
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas
 
 from mrskel import tables
 from mrskel.mapreduce.columns import Column, ObjectColumn
@@ -13,9 +14,6 @@ from mrskel.mapreduce.first_keys import first_rows
 from mrskel.mapreduce.values import are_equal, canonical
 from mrskel.native import Array
 from mrskel.runtime.options import checked_integer
-
-if TYPE_CHECKING:
-    import pandas
 
 _SCANS = 32  # after this many look-ups, building a dict is the cheaper way
 _SHOWN = 8
@@ -108,7 +106,7 @@ class Result(Mapping[Any, Any]):
         """
         return *self._keys.arrays(self._order), *self._values.arrays(self._order)
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         """A table with the columns `key` and `value`, in key order.
 
         >>> import mrskel as ms
@@ -116,8 +114,6 @@ class Result(Mapping[Any, Any]):
           key  value
         0  be      2
         """
-        import pandas
-
         columns = {"key": self._keys, "value": self._values}
         table = {name: self._for_pandas(column) for name, column in columns.items()}
         return pandas.DataFrame(table, copy=False)

@@ -10,6 +10,7 @@ from mrskel.mapreduce.plain import PlainMuscles
 from mrskel.mapreduce.program import Program
 from mrskel.runtime import Options, Plan, Run
 from mrskel.skeletons import Skeleton
+lazy from mrskel.mapreduce.across import Across
 
 
 class MapReduce(Skeleton):
@@ -45,8 +46,6 @@ class MapReduce(Skeleton):
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         if run.backend.is_remote:
-            from mrskel.mapreduce.across import Across  # most programs need not wait for it
-
             return (yield from Across(self.program, run).plan(x))
         stock = (CompiledMuscles if self.program.is_compiled else PlainMuscles)(self.program, run)
         return (yield from in_one_process(stock, x, run))

@@ -16,11 +16,11 @@ class Terms:
     array_lengths: tuple[int, ...] = ()
     has_opaque_keys: bool = False  # which no hash can place alike in every process
 
-    def can_be_met_under(self, proposed: "Terms") -> bool:
+    def can_be_met_under(self, proposed: Terms) -> bool:
         """Whether a reduce task that was sent its letters on the `proposed` terms may go on."""
         return len(self.encodings) <= 1 and self.has_opaque_keys == proposed.has_opaque_keys
 
-    def __or__(self, other: "Terms") -> "Terms":
+    def __or__(self, other: Terms) -> Terms:
         return Terms(
             self.receivers,
             self.chunk_types | other.chunk_types,

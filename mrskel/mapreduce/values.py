@@ -116,7 +116,7 @@ def are_equal(a: Any, b: Any) -> bool:
     if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
         return np.shape(a) == np.shape(b) and bool(np.all((a == b) | ((a != a) & (b != b))))
     if any(isinstance(a, each) and isinstance(b, each) for each in (list, tuple)):
-        return len(a) == len(b) and all(map(are_equal, a, b))
+        return len(a) == len(b) and all(map(are_equal, a, b, strict=True))
     return bool(a == b or (a != a and b != b))
 
 

@@ -1,12 +1,11 @@
 """Stretches of a run's time, such as its pauses, and how much of them lies in another stretch."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Times: TypeAlias = NDArray[np.float64]
+type Times = NDArray[np.float64]
 
 
 class Intervals:

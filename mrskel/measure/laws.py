@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy from scipy.optimize import nnls
 
 LEAST_COUNTS_FOR_SCALABILITY = 3  # beyond one worker; two would fit its two parameters exactly
 
@@ -98,8 +99,6 @@ def fit_scalability(workers: ArrayLike, speedups: ArrayLike) -> Scalability:
     >>> round(fit_scalability(counts, Scalability(0.1, 0.01).speedup(counts)).coherence, 6)
     0.01
     """
-    from scipy.optimize import nnls  # slow to import
-
     counts, excess = _excess_times(workers, speedups, LEAST_COUNTS_FOR_SCALABILITY)
     return Scalability(*nnls(np.c_[1 - 1 / counts, counts - 1], excess)[0].tolist())
 

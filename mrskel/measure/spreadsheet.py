@@ -1,15 +1,14 @@
 """A table as CSV that a spreadsheet opens without running any of it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def to_csv(table: "pd.DataFrame", path: str | Path | None) -> str | None:
+def to_csv(table: pd.DataFrame, path: str | Path | None) -> str | None:
     """Write the table to `path`, or give the text if that is None."""
     text = str(table.map(never_a_formula).to_csv(index=False, lineterminator="\r\n"))
     if path is None:

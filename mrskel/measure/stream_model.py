@@ -41,7 +41,7 @@ class StreamModel:
     stages: tuple[SleepingStage, ...]
 
     @classmethod
-    def of(cls, stages: Iterable[Sequence[Any]]) -> "StreamModel":
+    def of(cls, stages: Iterable[Sequence[Any]]) -> StreamModel:
         """From `(name, seconds)` or `(name, seconds, width)` for each stage."""
         given = list(stages)
         if not 1 <= len(given) <= MOST_STAGES:
@@ -68,7 +68,7 @@ class StreamModel:
         return [each for each in self.stages if math.isclose(each.service_time, self.service_time)]
 
     @property
-    def normal_form(self) -> "StreamModel":
+    def normal_form(self) -> StreamModel:
         """One farm of the composed stages, on the same workers. It is never slower."""
         return StreamModel((SleepingStage("all stages", self.latency, self.workers),))
 

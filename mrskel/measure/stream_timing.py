@@ -10,14 +10,14 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from functools import partial
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy from matplotlib.figure import Figure
 
 from mrskel.measure.stopwatch import Stopwatch
 from mrskel.measure.stream_model import StreamModel, milliseconds
 from mrskel.skeletons import Farm, Pipe
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from mrskel.plots import plot_streams
 
 _TIMED_SECONDS = 0.8  # for each form, unless the limits below say otherwise
 _MOST_ITEMS = 1000
@@ -70,10 +70,8 @@ class StreamComparison:
     pipeline: StreamRun
     normal_form: StreamRun
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Draw throughput beside the textbook's, and the first items on their way."""
-        from mrskel.plots import plot_streams
-
         return plot_streams(self)
 
     def __repr__(self) -> str:

@@ -2,26 +2,23 @@
 
 import html
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from mrskel.measure.wording import describe, option_text, size_text
 from mrskel.tables import NO_FORMULAS
-
-if TYPE_CHECKING:
-    from mrskel.measure.sweep_results import Point, Sweep
+lazy from mrskel.measure.sweep_results import Point, Sweep
 
 _MOST_ROWS, _BAR_PIXELS = 40, 80
 
 
-def as_text(sweep: "Sweep") -> str:
+def as_text(sweep: Sweep) -> str:
     columns = [[name, *cells] for name, cells in _columns(sweep).items()]
     padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
     return "\n".join([*map("  ".join, zip(*padded, strict=True)), *_notes(sweep)])
 
 
-def as_html(sweep: "Sweep") -> str:
+def as_html(sweep: Sweep) -> str:
     columns = {name: list(map(html.escape, cells)) for name, cells in _columns(sweep).items()}
-    columns["speedup"] = list(map(str.__add__, columns["speedup"], _bars(sweep)))
+    columns["speedup"] = list(map(str.__add__, columns["speedup"], _bars(sweep), strict=True))
     header = "".join(f"<th>{name}</th>" for name in columns)
     rows = ["<td>" + "</td><td>".join(row) + "</td>" for row in zip(*columns.values(), strict=True)]
     if (hidden := len(rows) - _MOST_ROWS) > 0:
@@ -35,7 +32,7 @@ def as_html(sweep: "Sweep") -> str:
     )
 
 
-def _columns(sweep: "Sweep") -> dict[str, list[str]]:
+def _columns(sweep: Sweep) -> dict[str, list[str]]:
     rows = sweep.rows
     cells: dict[str, Callable[[Point], str]] = {
         "time": lambda row: _time(row.seconds),
@@ -60,14 +57,14 @@ def _time(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.2f} s"
 
 
-def _option(sweep: "Sweep", row: "Point", name: str) -> str:
+def _option(sweep: Sweep, row: Point, name: str) -> str:
     value = row.options.get(name, "")
     if name == "workers" and value > sweep.cores:
         return f"{value}*"
     return size_text(value) if name == "heap" and value else option_text(value)
 
 
-def _bars(sweep: "Sweep") -> list[str]:
+def _bars(sweep: Sweep) -> list[str]:
     speedups = [sweep.speedup(row) for row in sweep.rows]
     widths = [round(_BAR_PIXELS * each / max(speedups)) for each in speedups]
     return [
@@ -77,7 +74,7 @@ def _bars(sweep: "Sweep") -> list[str]:
     ]
 
 
-def _notes(sweep: "Sweep") -> list[str]:
+def _notes(sweep: Sweep) -> list[str]:
     notes = [f"Baseline: {describe(sweep.baseline.options) if sweep.baseline else 'not measured'}"]
     if any(row.options["workers"] > sweep.cores for row in sweep.rows):
         notes.append(f"* Oversubscribed: more workers than the cores, {sweep.cores}")

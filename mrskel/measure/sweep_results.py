@@ -5,7 +5,10 @@ import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+lazy import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from mrskel.measure import laws, sweep_display
 from mrskel.measure.features import Features
@@ -15,10 +18,8 @@ from mrskel.measure.plan import Configuration, SweepPlan, on_one_worker, without
 from mrskel.measure.scaling import Scaling
 from mrskel.measure.spreadsheet import to_csv
 from mrskel.measure.wording import describe, plain
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
+lazy from mrskel.measure.saving import save_sweep
+lazy from mrskel.plots import plot_laws, plot_memory, plot_phases, plot_sweep
 
 Measure = Literal["speedup", "self_speedup"]
 
@@ -61,10 +62,8 @@ class Point:
         """The fastest, the median and the slowest time."""
         return min(self.times), self.seconds, max(self.times)
 
-    def plot_memory(self) -> "Figure":
+    def plot_memory(self) -> Figure:
         """Draw the median run's memory over time, with the limit and the collections."""
-        from mrskel.plots import plot_memory
-
         return plot_memory(self.memory, describe(self.options))
 
 
@@ -169,7 +168,7 @@ class Sweep:
         }
         return Scaling.fitted(alone.work, alone.span, speedups)
 
-    def laws(self, *, oversubscribed: bool = False) -> "pd.DataFrame":
+    def laws(self, *, oversubscribed: bool = False) -> pd.DataFrame:
         """A row for each setting: work, span, and the fits of Amdahl's law and the Universal one.
 
         Points beyond the real cores are fitted only on request, as for muscles that sleep.
@@ -178,8 +177,6 @@ class Sweep:
         >>> ms.sweep(abs, -1, workers=[1, 2]).laws()[["work", "span", "serial_fraction"]].shape
         (1, 3)
         """
-        import pandas as pd
-
         records = [
             plain(without(row.options, "workers"))
             | self.scaling(row, oversubscribed=oversubscribed).columns
@@ -190,7 +187,7 @@ class Sweep:
         return pd.DataFrame(records, columns=names)
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """A row for each configuration: its options, its times, its memory and its speedups.
 
         >>> import mrskel as ms
@@ -198,8 +195,6 @@ class Sweep:
            workers  speedup
         0        1      1.0
         """
-        import pandas as pd
-
         columns = [*self.plan.option_names, *_COLUMNS]
         return pd.DataFrame([self._record(row) for row in self.rows], columns=columns)
 
@@ -219,8 +214,6 @@ class Sweep:
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     ms.sweep(abs, -1, workers=1).save(f"{folder}/abs.json")
         """
-        from mrskel.measure.saving import save_sweep
-
         save_sweep(self, path)
 
     def plot(
@@ -229,8 +222,8 @@ class Sweep:
         against: str | None = None,
         *,
         predict: bool = True,
-        pinned: "Iterable[Sweep] | Mapping[str, Sweep]" = (),
-    ) -> "Figure":
+        pinned: Iterable[Sweep] | Mapping[str, Sweep] = (),
+    ) -> Figure:
         """Draw `"speedup"` or `"self_speedup"` against `"workers"`, `"buckets"` or `"heap"`.
 
         Against workers, `predict` adds a panel out to 64 cores. `pinned` sweeps, in a list or
@@ -239,28 +232,22 @@ class Sweep:
         >>> import mrskel as ms
         >>> figure = ms.sweep(abs, -1, workers=[1, 2]).plot("self_speedup", predict=False)
         """
-        from mrskel.plots import plot_sweep
-
         return plot_sweep(self, measure, against, predict=predict, pinned=pinned)
 
-    def plot_phases(self) -> "Figure":
+    def plot_phases(self) -> Figure:
         """Draw a bar for each row, divided into the phases or muscles of its median run.
 
         >>> import mrskel as ms
         >>> figure = ms.sweep(ms.Map(range, abs, sum), 4, workers=1).plot_phases()
         """
-        from mrskel.plots import plot_phases
-
         return plot_phases(self)
 
-    def plot_laws(self, row: Point | None = None, *, oversubscribed: bool = False) -> "Figure":
+    def plot_laws(self, row: Point | None = None, *, oversubscribed: bool = False) -> Figure:
         """Draw the setting of `row`, by default the fastest, among the laws of speedup.
 
         >>> import mrskel as ms
         >>> figure = ms.sweep(ms.Map(range, abs, sum), 4, workers=[1, 2]).plot_laws()
         """
-        from mrskel.plots import plot_laws
-
         return plot_laws(self, row, oversubscribed=oversubscribed)
 
     def _record(self, row: Point) -> dict[str, Any]:

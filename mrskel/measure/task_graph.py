@@ -84,7 +84,7 @@ class TaskGraph:
         afters = [tasks[position].after for position in order]
         # Siblings wait for the same tasks, so there are few different ones to renumber.
         moved = {after: tuple([places[earlier] for earlier in after]) for after in set(afters)}
-        return list(map(Step, order, *costs, map(moved.__getitem__, afters)))
+        return list(map(Step, order, *costs, map(moved.__getitem__, afters), strict=True))
 
     def _gaps(self, order: list[int]) -> tuple[Times, float]:
         """The time from when each task could have started, and the part of it that took turns."""

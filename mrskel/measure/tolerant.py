@@ -47,7 +47,7 @@ class TolerantSweep(LiveSweep):
                 return self._without(so_far, options, reason)
         try:
             return super()._extended(so_far, options)
-        except (CancelledError, AnswerMismatchError, CompileError):
+        except CancelledError, AnswerMismatchError, CompileError:
             raise
         except Exception as error:
             if not so_far.points and self._is_last_hope(options):

@@ -15,7 +15,7 @@ from mrskel.measure.task_graph import Step
 class _Fork(deque[int]):
     """Sibling steps that have not started, inside the fork `outer`."""
 
-    outer: "_Fork"
+    outer: _Fork
 
 
 class Schedule:

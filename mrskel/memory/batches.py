@@ -6,11 +6,11 @@ only if no pair of the input lies between them.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Protocol
 
 from mrskel.memory.runs import PairRun
 
-Place: TypeAlias = tuple[int, int]  # a chunk's number, and how many runs it has given so far
+type Place = tuple[int, int]  # a chunk's number, and how many runs it has given so far
 
 
 class Placed(Protocol):
@@ -18,9 +18,6 @@ class Placed(Protocol):
     def start(self) -> Place: ...
     @property
     def stop(self) -> Place: ...
-
-
-_Placed = TypeVar("_Placed", bound=Placed)
 
 
 @dataclass(frozen=True)
@@ -36,13 +33,13 @@ class Batch:
         return sum(run.size for run in self.runs)
 
 
-def in_order(items: Iterable[_Placed]) -> list[_Placed]:
+def in_order[P: Placed](items: Iterable[P]) -> list[P]:
     return sorted(items, key=lambda each: each.start)
 
 
-def stretches(items: Iterable[_Placed], is_ordered: bool) -> list[list[_Placed]]:
+def stretches[P: Placed](items: Iterable[P], is_ordered: bool) -> list[list[P]]:
     """The groups that may each be merged into one. Values that fold need no order."""
-    groups: list[list[_Placed]] = []
+    groups: list[list[P]] = []
     for item in in_order(items):
         if groups and (not is_ordered or groups[-1][-1].stop == item.start):
             groups[-1].append(item)

@@ -13,7 +13,7 @@ from bisect import bisect
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias, cast
+from typing import Self, cast
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from mrskel.memory.spill import SpilledRun, SpillFile
 from mrskel.native import Array, Layout
 
 COLLECTORS = {"copying": copying, "compacting": compacting}
-Pause: TypeAlias = Callable[[str], AbstractContextManager[None]]
+type Pause = Callable[[str], AbstractContextManager[None]]
 
 _MOST_BYTES = 2**33  # the compacting collector numbers values in 31 bits
 

@@ -11,7 +11,6 @@ A partition that does not fit the heap goes through a new old space, which spill
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -24,7 +23,7 @@ from mrskel.memory.spill import SpilledRun
 from mrskel.native import Array
 from mrskel.runtime.sizes import as_heap_option
 
-NewSpace: TypeAlias = Callable[[int], OldSpace]  # for a level of partitions
+type NewSpace = Callable[[int], OldSpace]  # for a level of partitions
 
 _LEVELS = 8  # of eight bits each
 _USABLE = 0.9  # of the heap

@@ -34,7 +34,7 @@ class BoundedLower(Lower):
     def _at_flat_index(self, function: Any, signature: Any, *variables: Any) -> Any:
         """`array.flat[i]`, where numba neither checks `i` nor counts from the end."""
         context, builder = self.context, self.builder
-        flat, index, *value = map(self._cast_var, variables, signature.args)
+        flat, index, *value = map(self._cast_var, variables, signature.args, strict=True)
         size = context.get_function(len, types.intp(signature.args[0]))(builder, [flat])
         is_negative = cgutils.is_neg_int(builder, index)
         index = builder.select(is_negative, builder.add(index, size), index)

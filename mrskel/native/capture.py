@@ -10,7 +10,7 @@ import functools
 import sys
 from collections.abc import Callable, Hashable
 from itertools import chain
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,11 @@ def holds_large_arrays(mark: Hashable) -> bool:
 def self_contained(function: FunctionType, compile_helper: Callable[[FunctionType], Any]) -> Any:
     """A copy that keeps today's outside values. It and its helpers go through `compile_helper`."""
     return _Copier(compile_helper).copy_function(function)
+
+
+def imported(value: Any) -> Any:
+    """A global as its function sees it. A namespace holds a stand-in for each `lazy import`."""
+    return value.resolve() if isinstance(value, LazyImportType) else value
 
 
 def _users_function(value: Any) -> FunctionType | None:
@@ -79,7 +84,7 @@ def _globals_of(function: FunctionType) -> dict[str, Any]:
 
 
 def _mentioned(namespace: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: namespace[name] for name in names if name in namespace}
+    return {name: imported(namespace[name]) for name in names if name in namespace}
 
 
 def _content(cell: CellType) -> Any:

@@ -5,7 +5,7 @@ a tuple of kinds, or a 1-D array of numbers.
 """
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -15,7 +15,7 @@ from mrskel.native.bits import I64, data_of, view_of
 from mrskel.native.compiler import intrinsic, raise_if
 from mrskel.native.words import WORD, is_string
 
-Kind: TypeAlias = Any
+type Kind = Any
 
 # Each holds all values of those before it, but for the rare ones that `_encode_number` refuses.
 _NATURAL = types.uint32  # stands for any integer that suits both int64 and uint64

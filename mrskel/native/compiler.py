@@ -1,7 +1,7 @@
 """How the engine's own functions are compiled. All compiler options are set here."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import types
 from numba.core import cgutils
@@ -11,8 +11,6 @@ from numba.extending import intrinsic as numba_intrinsic
 
 from mrskel.native.cache import KernelCache
 from mrskel.native.clock import compiling
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 ENTRY = {"nogil": True}
 INLINED = {"forceinline": True, "no_cpython_wrapper": True}
@@ -48,14 +46,14 @@ class Dispatcher(CPUDispatcher):
         return self._addresses[argument_types]
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that runs without the GIL, allocates nothing and checks no bounds."""
-    return cast(_Function, cached(function, ENTRY | _BARE))
+    return cast(F, cached(function, ENTRY | _BARE))
 
 
-def inline(function: _Function) -> _Function:
+def inline[F: Callable[..., Any]](function: F) -> F:
     """Like `kernel`, for a small function that only compiled code calls."""
-    return cast(_Function, cached(function, INLINED | _BARE))
+    return cast(F, cached(function, INLINED | _BARE))
 
 
 def cached(function: Callable[..., Any], options: dict[str, Any]) -> Dispatcher:

@@ -141,7 +141,7 @@ def explained(function: Callable[..., Any]) -> Iterator[None]:
     """Turn whatever the compiler raises for `function` into a `CompileError`."""
     try:
         yield
-    except (CompileError, MemoryError):
+    except CompileError, MemoryError:
         raise
     except Exception as error:  # numba raises many kinds, and not only its own
         report = _COLOUR.sub("", str(error))

@@ -9,7 +9,7 @@ Among a billion long words, the odds that any two share a fingerprint are below 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -85,7 +85,7 @@ class Lexicon(Struct):
         return word
 
     @kernel
-    def copy_from(self, other: "Lexicon", lanes: Array) -> None:
+    def copy_from(self, other: Self, lanes: Array) -> None:
         """Keep those of `other`'s words that stand anywhere among `lanes`, which is flat."""
         for i in range(len(lanes) - 1):
             if lanes[i] & 0xFF == LONG_MARKER:  # a number that looks so is just not found

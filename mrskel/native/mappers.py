@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numba import types
@@ -18,7 +18,7 @@ from mrskel.native.muscles import Frozen
 from mrskel.native.probe import EmitCall, probe
 from mrskel.native.structs import Array, address_of, local_copy, unbox_address, write_back
 
-FusedMapper: TypeAlias = Callable[[Any, tuple[Any, ...]], None]  # of a sink and a chunk
+type FusedMapper = Callable[[Any, tuple[Any, ...]], None]  # of a sink and a chunk
 
 
 class SpansType(types.Type):

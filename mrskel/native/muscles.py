@@ -5,10 +5,11 @@ import inspect
 import reprlib
 import threading
 import warnings
+from annotationlib import Format
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, NumbaWarning
@@ -23,8 +24,6 @@ from mrskel.native.structs import type_of
 from mrskel.native.tokeniser import THREAD_KEY_SYMBOL, Tokeniser
 from mrskel.native.words import WORD
 
-_Built = TypeVar("_Built")
-
 _MOST_REMEMBERED = 256
 
 
@@ -37,7 +36,7 @@ class Jit:
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         if keywords or len(args) != self.plain.__code__.co_argcount:
-            bound = inspect.signature(self.plain).bind(*args, **keywords)
+            bound = signature_of(self.plain).bind(*args, **keywords)
             bound.apply_defaults()
             args = bound.args
         if any(map(callable, args)):  # a Python `emit`, say, which compiled code could not call
@@ -47,11 +46,11 @@ class Jit:
     def __repr__(self) -> str:
         return f"jit({self.plain.__name__})"
 
-    def __reduce__(self) -> tuple[type["Jit"], tuple[FunctionType]]:
+    def __reduce__(self) -> tuple[type[Jit], tuple[FunctionType]]:
         """Another process compiles the function for itself."""
         return Jit, (self.plain,)
 
-    def freeze(self) -> "Frozen":
+    def freeze(self) -> Frozen:
         """The function with its globals as they are now."""
         mark = fingerprint(self.plain)
         with _lock:
@@ -65,8 +64,13 @@ class Jit:
             return _remembered[mark]
 
 
-_remembered: OrderedDict[Hashable, "Frozen"] = OrderedDict()
+_remembered: OrderedDict[Hashable, Frozen] = OrderedDict()
 _lock = threading.Lock()
+
+
+def signature_of(function: Callable[..., Any], unwrap: bool = True) -> inspect.Signature:
+    """With its annotations left as text, since they may name what does not exist yet."""
+    return inspect.signature(function, follow_wrapped=unwrap, annotation_format=Format.STRING)
 
 
 def _forget_large_versions(name: str) -> None:
@@ -114,7 +118,7 @@ class Frozen:
         return self.derive(_entry, self.types_of(args))(*args)
 
     @functools.cached_property
-    def exact(self) -> "Frozen":
+    def exact(self) -> Frozen:
         """The same function, but it raises `OverflowError` where an int64 would wrap round."""
         return Frozen(self.function, ExactPipeline)
 
@@ -132,12 +136,12 @@ class Frozen:
     def _type_of(self, argument: Any) -> Any:
         try:
             return type_of(argument)
-        except (ValueError, NotImplementedError, TypeError, NumbaError):
+        except ValueError, NotImplementedError, TypeError, NumbaError:
             what = reprlib.repr(argument)
             cause = f"Compiled code takes numbers, text, arrays, and tuples of them, not {what}."
             raise compile_error(self.function, cause) from None
 
-    def derive(self, build: Callable[..., _Built], *variant: Hashable) -> _Built:
+    def derive[T](self, build: Callable[..., T], *variant: Hashable) -> T:
         """`build(self, *variant)`, which compiles: done once, timed, with errors in plain words."""
         key = build, variant
         if key not in self._derived:
@@ -145,7 +149,7 @@ class Frozen:
                 if key not in self._derived:
                     with warnings.catch_warnings(action="ignore", category=NumbaWarning):
                         self._derived[key] = build(self, *variant)
-        return cast(_Built, self._derived[key])
+        return cast(T, self._derived[key])
 
 
 def _entry(frozen: Frozen, kinds: tuple[Any, ...]) -> Callable[..., Any]:

@@ -48,12 +48,12 @@ class Layout:
         return self.width + self.padding
 
     @functools.cached_property
-    def counting(self) -> "Layout":
+    def counting(self) -> Layout:
         """For rows of the same keys, each with a count."""
         return Layout(self.key_lanes, 1, ("sum int64",))
 
     @functools.cached_property
-    def values_alone(self) -> "Layout":
+    def values_alone(self) -> Layout:
         return Layout(0, self.value_lanes, self.fold, self.is_array, self.address)
 
     @functools.cached_property

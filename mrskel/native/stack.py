@@ -8,6 +8,7 @@ import ctypes
 import functools
 import sys
 from typing import Any
+lazy import resource
 
 import llvmlite.binding
 from numba.core import cgutils
@@ -31,8 +32,6 @@ def _stack_bytes() -> int:
     """The stack that any thread has. With no limit set, the C library gives a small one."""
     if sys.platform == "win32":
         return _SMALL_STACK
-    import resource
-
     limit = resource.getrlimit(resource.RLIMIT_STACK)[0]
     return _SMALL_STACK if limit == resource.RLIM_INFINITY else min(limit, _USUAL_STACK)
 

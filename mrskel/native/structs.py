@@ -18,7 +18,7 @@ import functools
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numba
 import numpy as np
@@ -33,7 +33,7 @@ from mrskel.native.bits import I64, view_of
 from mrskel.native.cache import OUTSIDE
 from mrskel.native.compiler import Dispatcher, call_linked
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 _OWNER, _HOME, _HEADER = 0, 1, 2  # the Python object, and the record's own address
 _FIELD_WORDS = 3  # a number or an address, then an array's shape

@@ -9,7 +9,7 @@ the first slot tried. Frequent keys arrive early, so their rows share a few cach
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +28,8 @@ from mrskel.native.pairs import (
 )
 from mrskel.native.structs import Array, Struct
 
-Allocate: TypeAlias = Callable[..., Array]  # called as `np.empty` is
-Lanes: TypeAlias = Any  # a key or a value in compiled code
+type Allocate = Callable[..., Array]  # called as `np.empty` is
+type Lanes = Any  # a key or a value in compiled code
 
 MAX_KEYS = 2**31
 _LOOK_AHEAD = 16  # keys whose slots are fetched from memory while earlier ones are handled

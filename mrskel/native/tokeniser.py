@@ -92,7 +92,7 @@ class Tokeniser(Struct):
         _thread_set(_THREAD_KEY, self._outer)
 
     @staticmethod
-    def current() -> "Tokeniser":
+    def current() -> Tokeniser:
         """The one that the calling thread runs with."""
         return cast(Tokeniser, struct_object(_thread_get(_THREAD_KEY)))
 

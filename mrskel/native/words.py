@@ -175,7 +175,7 @@ def _define_comparison(function: Any, symbol: str) -> None:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if is_equality:
             lanes = (cgutils.unpack_tuple(builder, each, 2) for each in args)
-            order = builder.or_(*map(builder.xor, *lanes))
+            order = builder.or_(*map(builder.xor, *lanes, strict=True))
         else:
             order = call_linked(context, builder, _order, (WORD, WORD), args)
         return builder.icmp_signed(symbol, order, I64(0))

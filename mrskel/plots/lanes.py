@@ -33,10 +33,10 @@ class Bars(NamedTuple):
     end: Array
     series: Array
 
-    def only(self, rows: Any) -> "Bars":
+    def only(self, rows: Any) -> Bars:
         return Bars(*(column[rows] for column in self))
 
-    def within(self, window: Window) -> "Bars":
+    def within(self, window: Window) -> Bars:
         """Those that reach into the window, cut to fit it."""
         lane, start, end, series = self.only((self.end >= window[0]) & (self.start <= window[1]))
         return Bars(lane, start.clip(*window), end.clip(*window), series)

@@ -1,11 +1,9 @@
 """Where muscles are called. A back end knows `Call`, and nothing about skeletons."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mrskel.runtime.requests import Call
-
-if TYPE_CHECKING:
-    from mrskel.runtime.run import Run
+lazy from mrskel.runtime.run import Run
 
 CONVOY_SECONDS = 0.05  # of muscles, for one trip to another process
 
@@ -18,7 +16,7 @@ class Backend:
 
     is_remote = False  # whether muscles run in other processes
 
-    def call(self, call: Call, run: "Run") -> Any:
+    def call(self, call: Call, run: Run) -> Any:
         """The answer to `call`."""
         result = run.frozen(call.muscle)(call.x)
         return result if call.then is None else call.then(result)

@@ -5,16 +5,14 @@ its calls prove quick, and a worker process hands back those that it has not beg
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from mrskel.runtime.backend import CONVOY_SECONDS
 from mrskel.runtime.requests import Call
 from mrskel.runtime.run import Run
 from mrskel.runtime.strands import Siblings, Strand
 from mrskel.runtime.trace_recorder import Recorder
-
-if TYPE_CHECKING:
-    from mrskel.runtime.remote.backend import RemoteBackend
+lazy from mrskel.runtime.remote.backend import RemoteBackend
 
 _LARGEST, _MOST_GROWTH = 4096, 8
 

@@ -9,6 +9,8 @@ from functools import cache
 from typing import Any
 
 from numba.core import event
+lazy from loky import cpu_count
+lazy from threadpoolctl import ThreadpoolController
 
 
 @cache
@@ -18,8 +20,6 @@ def usable_cores() -> int:
     >>> usable_cores() >= 1
     True
     """
-    from loky import cpu_count  # slow to import, and not needed when `workers` is given
-
     return int(cpu_count())
 
 
@@ -106,8 +106,6 @@ _found: dict[str, Any] = {}  # by path, so that each library has one controller 
 @cache
 def _libraries(with_scipy: bool) -> list[Any]:
     """The loaded libraries whose limit is the whole process's. The search takes milliseconds."""
-    from threadpoolctl import ThreadpoolController
-
     every = ThreadpoolController().select(user_api="blas").lib_controllers
     return [_found.setdefault(each.filepath, each) for each in every if not _is_per_thread(each)]
 

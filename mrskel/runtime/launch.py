@@ -3,17 +3,15 @@
 import threading
 from concurrent.futures import Future
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from mrskel.runtime import progress, tracebacks
 from mrskel.runtime.requests import Plan
 from mrskel.runtime.run import Run
 from mrskel.runtime.scheduler import Scheduler, current_run
 
-_Result = TypeVar("_Result")
 
-
-class RunFuture(Future[_Result]):
+class RunFuture[T](Future[T]):
     """The future of a run. Unlike most futures, it can be cancelled while it is running.
 
     >>> import mrskel as ms
@@ -32,7 +30,7 @@ class RunFuture(Future[_Result]):
         """A run starts at once, so it is running until it is done."""
         return not self.done()
 
-    def result(self, timeout: float | None = None) -> _Result:
+    def result(self, timeout: float | None = None) -> T:
         """Wait for the result. A muscle's exception comes with the muscle's own traceback."""
         try:
             return super().result(timeout)

@@ -5,16 +5,16 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
+lazy from distributed import Client
 
 from mrskel.runtime.backend import Backend
 from mrskel.runtime.cores import usable_cores
 from mrskel.runtime.sizes import MIN_HEAP, as_bytes, as_heap_option
-
-if TYPE_CHECKING:
-    from distributed import Client
+lazy from mrskel.runtime.remote.cluster import Cluster
+lazy from mrskel.runtime.remote.processes import Processes
 
 BACKENDS = ("threads", "sequential", "processes")
 COLLECTORS = ("copying", "compacting")
@@ -67,12 +67,8 @@ class Options:
     def new_backend(self) -> Backend:
         """What calls the muscles of one run."""
         if self.backend == "processes":
-            from mrskel.runtime.remote.processes import Processes  # slow to import, as is Dask
-
             return Processes()
         if _is_client(self.backend):
-            from mrskel.runtime.remote.cluster import Cluster
-
             return Cluster(self.backend)
         return Backend()
 
@@ -142,7 +138,7 @@ def _one_of(name: str, value: object, choices: tuple[str, ...]) -> str:
     raise ValueError(f"{name} must be {listed}, not {value!r}.{did_you_mean(value, choices)}")
 
 
-def _is_client(value: object) -> TypeGuard["Client"]:
+def _is_client(value: object) -> TypeGuard[Client]:
     """Whoever has a client has imported `distributed`, so we need not."""
     return isinstance(value, getattr(sys.modules.get("distributed"), "Client", ()))
 

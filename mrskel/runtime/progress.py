@@ -7,6 +7,8 @@ from importlib import import_module
 from itertools import count
 from typing import Any
 
+lazy from tqdm.auto import tqdm
+
 from mrskel.runtime import threads
 from mrskel.runtime.scheduler import Scheduler, current_run
 
@@ -63,14 +65,10 @@ def show_from_another_thread(scheduler: Scheduler) -> Callable[[], object]:
 
 def item_bar() -> Any:
     """A count of the results that a stream has given."""
-    from tqdm.auto import tqdm
-
     return tqdm(desc="mrskel", unit=" items", leave=False)
 
 
 def _show_bar(scheduler: Scheduler) -> None:
-    from tqdm.auto import tqdm  # slow to import, and most runs never need it
-
     with tqdm(desc="mrskel", unit=" parts", leave=False, initial=scheduler.parts_ended) as bar:
         while not scheduler.ended.wait(TICK_SECONDS):
             bar.n = scheduler.parts_ended

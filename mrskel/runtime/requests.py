@@ -7,11 +7,9 @@ result. The scheduler knows these requests and nothing about skeletons.
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
-_Result = TypeVar("_Result")
-
-Muscle: TypeAlias = Callable[[Any], Any]
+type Muscle = Callable[[Any], Any]
 
 
 @dataclass(slots=True)
@@ -48,7 +46,7 @@ class All:
     ...     return results
     """
 
-    plans: "Iterable[Plan[Any]]"
+    plans: Iterable[Plan[Any]]
     count: int | None = None
 
 
@@ -66,8 +64,8 @@ class Label:
     phase: str | None
 
 
-Request: TypeAlias = Call | All | Label
-Plan: TypeAlias = Generator[Request, Any, _Result]
+type Request = Call | All | Label
+type Plan[T] = Generator[Request, Any, T]
 
 
 def without_partials(muscle: object) -> object:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from mrskel.native import Jit
 from mrskel.runtime.memory_record import MemoryRecord
 from mrskel.runtime.options import Options
 from mrskel.runtime.requests import Muscle
-
-_Value = TypeVar("_Value")
 
 Cancelled = CancelledError
 _ALWAYS_COUNTED = (
@@ -66,13 +64,13 @@ class Run:
         """Tell the trace what was picked for an option, and why."""
         self.choices |= {option: value, f"why_{option}": why}
 
-    def shared(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
+    def shared[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """The run's one value for `key`. The first to ask makes it; the run's end drops it."""
         if key not in self._memo:
             with self._memo_lock:
                 if key not in self._memo:
                     self._memo[key] = make()
-        return cast(_Value, self._memo[key])
+        return cast(T, self._memo[key])
 
     def frozen(self, muscle: Muscle) -> Muscle:
         """What to call for `muscle`: a compiled one captures its globals once per run."""
@@ -104,7 +102,7 @@ class Run:
         for inner in inner_runs:
             inner.interrupt()
 
-    def adopt(self, inner: "Run") -> None:
+    def adopt(self, inner: Run) -> None:
         """Have a run that one of our muscles started stop when this one does."""
         with self._lock:
             self.has_inner_runs = True
@@ -112,7 +110,7 @@ class Run:
         if self.stopped:
             inner.stop()
 
-    def disown(self, inner: "Run") -> None:
+    def disown(self, inner: Run) -> None:
         """Forget an adopted run that has ended."""
         with self._lock:
             self._inner_runs.discard(inner)

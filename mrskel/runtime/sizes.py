@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+lazy import psutil
 
 MIN_HEAP = 10**6
 
@@ -50,8 +51,6 @@ def default_heap() -> int:
 
 @lru_cache(maxsize=1)
 def _free_memory(second: int) -> int:
-    import psutil  # here, so that programs without a MapReduce do not wait for it
-
     limits = [psutil.virtual_memory().available, *_container_room()]
     if hasattr(psutil, "RLIMIT_AS"):  # ulimit -v, as on a shared teaching server
         process = psutil.Process()
@@ -78,5 +77,5 @@ def _room(limit: Path, statistics: Path, in_use: str) -> int | None:
     try:
         counts = dict(line.split() for line in statistics.read_text().splitlines())
         return int(limit.read_text()) - int(counts[in_use])
-    except (OSError, KeyError, ValueError):  # no such group here, or its limit is "max"
+    except OSError, KeyError, ValueError:  # no such group here, or its limit is "max"
         return None

@@ -31,7 +31,7 @@ class Stage:
     width: int = 1
     inside: tuple[Any, ...] = ()
 
-    def within(self, outer: Any, replicas: int = 1) -> "Stage":
+    def within(self, outer: Any, replicas: int = 1) -> Stage:
         """This stage, as a part of `outer`."""
         return Stage(self.body, self.width * replicas, (outer, *self.inside))
 

@@ -38,7 +38,7 @@ class Strand:
         *("phase", "plan", "reports", "siblings"),
     )
 
-    def __init__(self, plan: Plan[Any], siblings: "Siblings", index: int) -> None:
+    def __init__(self, plan: Plan[Any], siblings: Siblings, index: int) -> None:
         self.plan = plan
         self.siblings = siblings
         self.index = index
@@ -49,7 +49,7 @@ class Strand:
         self.calling: object = None  # the muscle now running, which an error should name
         self.reports = 1  # how many siblings' ends, ours included, we must report
 
-    def advance(self, run: Run, recorder: Recorder | None, worker: int) -> "Siblings | None":
+    def advance(self, run: Run, recorder: Recorder | None, worker: int) -> Siblings | None:
         """Serve requests until the plan forks (giving its children), stands, ends or is stopped."""
         send, tree = self.plan.send, self.siblings.tree
         answer, self.answer = self.answer, None
@@ -88,14 +88,14 @@ class Strand:
         task = Task(name, self.phase, worker, start, end, self.after, cpu_seconds)
         self.after = (recorder.add(task),)
 
-    def lineage(self) -> Iterator["Strand"]:
+    def lineage(self) -> Iterator[Strand]:
         """This strand, its parent, and so on up to the root."""
         strand: Strand | None = self
         while strand is not None:
             yield strand
             strand = strand.siblings.parent
 
-    def _fork(self, request: All, recorder: Recorder | None, worker: int) -> "Siblings":
+    def _fork(self, request: All, recorder: Recorder | None, worker: int) -> Siblings:
         if self.siblings.depth >= MAX_DEPTH:
             raise RecursionError(
                 f"The input was divided to a depth of more than {MAX_DEPTH:,}. Does the split "

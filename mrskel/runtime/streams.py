@@ -24,7 +24,7 @@ from mrskel.runtime.scheduler import current_run
 from mrskel.runtime.stages import Stage
 
 SOURCE_GRACE_SECONDS = 0.25  # how long closing waits for a source that is in mid-item
-_END: Any = object()
+_END: Any = sentinel("_END")
 _NEVER_SLOW = {type(iter([0])), type(iter((0,))), type(iter(range(0)))}
 
 

@@ -4,13 +4,16 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+lazy from matplotlib.figure import Figure
 
 from mrskel.runtime.memory_record import Collection, MemorySample
 from mrskel.tables import counted
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from mrskel.measure.chrome import write_chrome_trace
+lazy from mrskel.measure.prediction import predict, replay
+lazy from mrskel.measure.summary import summary
+lazy from mrskel.plots import plot_memory, plot_timeline, trace_html
 
 
 class Task(NamedTuple):
@@ -135,8 +138,6 @@ class Trace:
         >>> ms.Seq(abs).trace(-1, workers=1).summary
         'Of ... on 1 worker, ...'
         """
-        from mrskel.measure.summary import summary
-
         return summary(self)
 
     def predict(self, workers: int) -> float:
@@ -146,31 +147,25 @@ class Trace:
         >>> ms.Map(range, abs, sum).trace(4).predict(16) > 0
         True
         """
-        from mrskel.measure.prediction import predict
-
         return predict(self, workers)
 
-    def replay(self, workers: int) -> "Trace":
+    def replay(self, workers: int) -> Trace:
         """The schedule behind `predict`, as a trace.
 
         >>> import mrskel as ms
         >>> ms.Map(range, abs, sum).trace(4).replay(16)
         <Predicted trace: ..., 6 tasks on 16 workers, ...>
         """
-        from mrskel.measure.prediction import replay
-
         return replay(self, workers)
 
     def plot(
         self, colour: Literal["phase", "muscle"] = "phase", window: Sequence[float] | None = None
-    ) -> "Figure":
+    ) -> Figure:
         """Draw a row for each worker, for the whole run or a `(start, end)` of it in seconds.
 
         >>> import mrskel as ms
         >>> figure = ms.Map(range, abs, sum).trace(4).plot(colour="muscle")
         """
-        from mrskel.plots import plot_timeline
-
         return plot_timeline(self, colour, window)
 
     def to_chrome(self, path: str | os.PathLike[str]) -> None:
@@ -180,23 +175,17 @@ class Trace:
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     ms.Seq(abs).trace(-1).to_chrome(f"{folder}/run.json")
         """
-        from mrskel.measure.chrome import write_chrome_trace
-
         write_chrome_trace(self, path)
 
     def _repr_html_(self) -> str:
-        from mrskel.plots import trace_html
-
         return trace_html(self)
 
-    def plot_memory(self) -> "Figure":
+    def plot_memory(self) -> Figure:
         """Draw the bytes in use over time, by space, with the limit and the collections.
 
         >>> import mrskel as ms
         >>> figure = ms.apps.word_count().trace("to be or not", heap="8MB").plot_memory()
         """
-        from mrskel.plots import plot_memory
-
         return plot_memory(self)
 
     def __repr__(self) -> str:

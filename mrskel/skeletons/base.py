@@ -128,7 +128,7 @@ class Skeleton(Drawable, ABC):
         return [Stage(self)]
 
     @property
-    def children(self) -> tuple["Skeleton", ...]:
+    def children(self) -> tuple[Skeleton, ...]:
         """The skeletons directly inside this one.
 
         >>> import mrskel as ms
@@ -181,7 +181,7 @@ class Skeleton(Drawable, ABC):
             )
         return iter(iterable)
 
-    def _walk(self) -> Iterator["Skeleton"]:
+    def _walk(self) -> Iterator[Skeleton]:
         """Every skeleton in the program, once, however often it is used."""
         seen, waiting = set(), [self]
         while waiting:

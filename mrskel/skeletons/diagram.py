@@ -21,6 +21,7 @@ from mrskel.skeletons.seq import Seq
 from mrskel.skeletons.stencil import Stencil
 from mrskel.skeletons.task_parallel import Farm, Pipe
 from mrskel.tables import counted
+lazy from mrskel.plots.style import store_colour
 
 _MOST_OPEN, _MOST_IN_A_ROW = 16, 12  # skeletons; more are folded
 _MOST_DRAWN, _DEEPEST = 500, 24  # more are left out, to keep the notebook small
@@ -202,8 +203,6 @@ def _opened(program: _MapReduce, pen: _Pen) -> str:
     options = (pen.options or {}) if program.uses_store else {}
     colour = "#8f8f8f"
     if isinstance(store := options.get("store", "auto"), type) or store != "auto":
-        from mrskel.plots.style import store_colour
-
         colour = store_colour(getattr(store, "__name__", store))
     inner = replace(pen, open_levels=_DEEPEST, colour=colour)
     # The bypass is as wide as a whole store, so it gets a line to itself.

@@ -2,14 +2,13 @@
 
 import reprlib
 from collections.abc import Iterator
-from inspect import Parameter, signature
-from typing import TYPE_CHECKING, Any, TypeGuard, cast
+from inspect import Parameter
+from typing import Any, TypeGuard, cast
 
+from mrskel.native.muscles import signature_of
 from mrskel.runtime.requests import muscle_name
-
-if TYPE_CHECKING:
-    from mrskel.skeletons.base import Skeleton
-    from mrskel.skeletons.diagram import Diagram
+lazy from mrskel.skeletons.base import Skeleton
+lazy from mrskel.skeletons.diagram import Diagram
 
 
 class Drawable:
@@ -31,7 +30,7 @@ class Drawable:
 
     def diagram(
         self, store: Any = None, *, key_pool: bool | None = None, bypass: bool | None = None
-    ) -> "Diagram":
+    ) -> Diagram:
         """The notebook's picture, with each MapReduce opened into its phases for these options.
 
         >>> import mrskel as ms
@@ -43,8 +42,6 @@ class Drawable:
           Phase('partition', Map(partition, Seq(lay_out), list))
           Phase('reduce', Map(partition, Seq(reduce), merge))
         """
-        from mrskel.skeletons.diagram import Diagram  # which knows every skeleton
-
         given = {"store": store, "key_pool": key_pool, "bypass": bypass}
         options = {name: value for name, value in given.items() if value is not None}
         skeleton = cast("Skeleton", self)
@@ -52,14 +49,12 @@ class Drawable:
         return Diagram(skeleton, options)
 
     def _repr_html_(self) -> str:
-        from mrskel.skeletons.diagram import Diagram
-
         return Diagram(cast("Skeleton", self))._repr_html_()
 
 
 def arguments(skeleton: Drawable) -> Iterator[tuple[Parameter, object]]:
     """The arguments that are not at their default."""
-    for parameter in signature(type(skeleton)).parameters.values():
+    for parameter in signature_of(type(skeleton)).parameters.values():
         value = getattr(skeleton, parameter.name, parameter.default)
         if value is not parameter.default:
             yield parameter, value

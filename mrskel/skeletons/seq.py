@@ -3,13 +3,13 @@
 import copy
 import reprlib
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from mrskel.runtime import Call, Muscle, Plan, Run
 from mrskel.skeletons.base import Skeleton
 from mrskel.skeletons.signatures import check_arity, check_returns, code_of
 
-SkeletonLike: TypeAlias = Skeleton | Muscle
+type SkeletonLike = Skeleton | Muscle
 
 _BY_NAME = "Check the arguments' order, and pass a function by its name alone: f, not f(x)."
 _NO_LIST = "Pass them one by one, with no list around them."
@@ -32,7 +32,7 @@ class Seq(Skeleton):
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         return (yield Call(self.f, x))
 
-    def calling(self, stand_in: Muscle) -> "Seq":
+    def calling(self, stand_in: Muscle) -> Seq:
         """A twin with another muscle, which errors still trace to the line that built this one."""
         twin = copy.copy(self)
         vars(twin)["f"] = stand_in

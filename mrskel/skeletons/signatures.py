@@ -12,6 +12,7 @@ from typing import Any
 
 from mrskel.native import Jit
 from mrskel.native.errors import definition
+from mrskel.native.muscles import signature_of
 from mrskel.runtime.origins import Origin
 from mrskel.runtime.requests import muscle_name
 
@@ -39,7 +40,7 @@ def check_arity(muscle: Callable[..., Any], count: int, form: str, remedy: str) 
     """Raise unless `muscle` can be called with `count` arguments, as `form` shows."""
     # A decorator may supply arguments of its own, so the wrapper's parameters count too.
     if not (accepts(muscle, count) or accepts(muscle, count, unwrap=False)):
-        written = f"{muscle_name(muscle)}({', '.join(inspect.signature(muscle).parameters)})"
+        written = f"{muscle_name(muscle)}({', '.join(signature_of(muscle).parameters)})"
         raise TypeError(explanation(muscle, f"{written} cannot be called as {form}.", remedy))
 
 
@@ -48,8 +49,8 @@ def accepts(muscle: Callable[..., Any], count: int, unwrap: bool = True) -> bool
         return True  # the usual case, without the cost of a signature
     function = muscle.plain if isinstance(muscle, Jit) else muscle
     try:
-        signature = inspect.signature(function, follow_wrapped=unwrap)
-    except (TypeError, ValueError):  # some built-in functions have none
+        signature = signature_of(function, unwrap)
+    except TypeError, ValueError:  # some built-in functions have none
         return True
     try:
         signature.bind(*range(count))

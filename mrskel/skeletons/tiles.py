@@ -9,8 +9,6 @@
 └───────────────┘
 """
 
-from typing import TypeAlias
-
 import numpy as np
 
 from mrskel.native import Array
@@ -18,7 +16,7 @@ from mrskel.skeletons.arrays import even_slices
 
 EDGES = ("nearest", "wrap", "zero")
 
-Tile: TypeAlias = tuple[slice, slice]
+type Tile = tuple[slice, slice]
 
 
 def cut_tiles(shape: tuple[int, ...], count: int) -> list[Tile]:

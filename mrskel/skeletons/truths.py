@@ -35,7 +35,7 @@ class Truth(int):
         plain = (kind(each) if isinstance(each, Truth) else each for each in inputs)
         return getattr(ufunc, method)(*plain, **keywords)
 
-    def __invert__(self) -> "Truth":
+    def __invert__(self) -> Truth:
         return Truth(not self)
 
     def __repr__(self) -> str:

@@ -23,7 +23,7 @@ class CachingWriter(Writer):
     misses: int
     evictions: int
 
-    def __init__(self, store: "CachedStore") -> None:
+    def __init__(self, store: CachedStore) -> None:
         super().__init__(store)
         job, width = store.job, store.lists.combiners.width
         slots = job.run.options.cache_slots or job.rows_for_a_block(DEFAULT_SLOTS, width)

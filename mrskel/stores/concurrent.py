@@ -31,7 +31,7 @@ class Writer(Struct):
     lists: ValueLists
     locks: Array
 
-    def __init__(self, store: "ConcurrentStore") -> None:
+    def __init__(self, store: ConcurrentStore) -> None:
         self.visitor, self.lists, self.locks = Visitor(store.table), store.lists, store.locks
 
     @inline

@@ -13,7 +13,6 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 
@@ -28,7 +27,7 @@ from mrskel.skeletons import Map, Phase, Pipe, Skeleton
 from mrskel.stores.buffering import BlockSink
 from mrskel.stores.contract import Job, Sink, Store
 
-Chain: TypeAlias = Lanes  # oldest, newest, count
+type Chain = Lanes  # oldest, newest, count
 
 MAX_PAIRS = 2**32 - 1
 _VALUES_FOR_A_TASK = 2**12

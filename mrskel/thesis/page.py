@@ -4,15 +4,12 @@ import base64
 import re
 from collections.abc import Mapping
 from html import escape, unescape
-from typing import TYPE_CHECKING
 
 from mrskel.thesis.catalogue import EXPERIMENTS
 from mrskel.thesis.experiment import Experiment
 from mrskel.thesis.findings import Finding
 from mrskel.thesis.verdicts import RULE, Verdict
-
-if TYPE_CHECKING:
-    from mrskel.thesis.reproduction import Reproduction
+lazy from mrskel.thesis.reproduction import Reproduction
 
 SIGNATURE = '<meta name="generator" content="mrskel figures">'
 
@@ -30,7 +27,7 @@ a { white-space: nowrap }
 """
 
 
-def section(done: "Reproduction", picture: str) -> str:
+def section(done: Reproduction, picture: str) -> str:
     """The claim, its verdict, the `picture`, the findings, and what was measured where."""
     experiment, kind = done.experiment, "quick" if done.scale.is_quick else "full"
     inputs = " ".join(f"{panel.name}: {panel.input}." for panel in done.panels)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from mrskel.measure.machine import describe_machine
 from mrskel.measure.stopwatch import Stopwatch
@@ -18,10 +20,7 @@ from mrskel.thesis.records import PAUSES, Panel, Timing
 from mrskel.thesis.rounds import measure
 from mrskel.thesis.scale import Scale
 from mrskel.thesis.verdicts import Verdict, all_of
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
+lazy from mrskel.thesis.drawing import as_png, draw
 
 _COUNTERS = "pairs", "distinct_keys", "minor_collections", "major_collections", "spilled_bytes"
 
@@ -52,10 +51,8 @@ class Reproduction:
         return all_of(finding.verdict for finding in self.findings)
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """A row for each point and baseline: options, medians, counters and each round's time."""
-        import pandas as pd
-
         rows = [(panel, timing) for panel in self.panels for timing in _with_baseline(panel)]
         names = [{"application": panel.name, "curve": timing.label} for panel, timing in rows]
         options = [dict(timing.options) for _, timing in rows]
@@ -63,16 +60,12 @@ class Reproduction:
         parts = [pd.DataFrame(part) for part in (names, options, measured)]
         return pd.concat(parts, axis="columns").convert_dtypes()
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The figure: a panel for each application, with its curves on one baseline."""
-        from mrskel.thesis.drawing import draw
-
         return draw(self.experiment, self.panels, self.scale.cores, self.verdict)
 
     def png(self) -> bytes:
         """That figure, as the bytes of an image file."""
-        from mrskel.thesis.drawing import as_png
-
         return as_png(self.plot())
 
     def _measured(self, panel: Panel, timing: Timing) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def test_floats(grain, dtype, shape):
     before = a.copy(), b.copy()
     product = matmul(grain).run((a, b), workers=3)
     np.testing.assert_allclose(product, a @ b, rtol=100 * np.finfo(dtype).eps, strict=True)
-    assert all(map(np.array_equal, (a, b), before))
+    assert all(map(np.array_equal, (a, b), before, strict=True))
 
 
 def test_nan_and_infinity_spread_as_in_numpy(grain):

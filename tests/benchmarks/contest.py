@@ -26,7 +26,7 @@ class Contender(NamedTuple):
 
 def identical(answer, expected):
     if isinstance(expected, tuple):
-        return len(answer) == len(expected) and all(map(identical, answer, expected))
+        return len(answer) == len(expected) and all(map(identical, answer, expected, strict=True))
     if isinstance(expected, np.ndarray):
         return np.array_equal(answer, expected)
     return answer == expected

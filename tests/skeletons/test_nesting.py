@@ -117,7 +117,7 @@ def interpret(tree, x):
         case "map", a, _:
             return ordered_digest([interpret(a, part) for part in some_parts(x)])
         case "fork", a, b:
-            return ordered_digest(map(interpret, [a, b], two_parts(x)))
+            return ordered_digest(map(interpret, [a, b], two_parts(x), strict=True))
         case "dac", a, _:
             results = (interpret(tree, part) for part in smaller_parts(x))
             return ordered_digest(results) if is_large(x) else interpret(a, x)

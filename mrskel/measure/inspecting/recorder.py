@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
-from typing import ClassVar, TypeAlias
+from typing import ClassVar
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from mrskel.native import Array
 from mrskel.runtime import Options, Run
 from mrskel.stores import StagedStore
 
-Marks: TypeAlias = Mapping[tuple[str, int, str], str]  # by panel, row and key
+type Marks = Mapping[tuple[str, int, str], str]  # by panel, row and key
 
 MOST_SLOTS_SHOWN = 32
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from mrskel.skeletons.diagram import Diagram
+lazy from mrskel.plots.store_steps import draw_recording, draw_step
+lazy from mrskel.skeletons.diagram import Diagram
 
 _MOST_VALUES_SHOWN = 5
 
@@ -97,7 +97,7 @@ class Step:
     sentence: str
     panels: Mapping[str, Panel]
     counters: Mapping[str, int]
-    pipeline: "Diagram | None" = None
+    pipeline: Diagram | None = None
 
     def __repr__(self) -> str:
         lines = [f"{self.setting.store}, step {self.number} ({self.phase}): {self.sentence}"]
@@ -106,8 +106,6 @@ class Step:
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        from mrskel.plots.store_steps import draw_step
-
         return draw_step(self)
 
 
@@ -134,6 +132,4 @@ class Recording:
         return "\n".join(f"{step.number:3}  {step.sentence}" for step in self)
 
     def _repr_html_(self) -> str:
-        from mrskel.plots.store_steps import draw_recording
-
         return draw_recording(self)

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from mrskel.measure.features import sample_features
 from mrskel.measure.machine import describe_machine
@@ -23,10 +24,7 @@ from mrskel.skeletons import SkeletonLike, as_skeleton
 from mrskel.stores import STORES
 from mrskel.tables import NO_FORMULAS
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Source: TypeAlias = Sweep | str | os.PathLike[str]
+type Source = Sweep | str | os.PathLike[str]
 
 _LEARNED = ("store", "buckets", "cache_slots", "key_pool", "bypass", "workers")
 _HARMLESS = {"backend": "threads", "heap": math.inf}
@@ -35,7 +33,7 @@ _WORST_REGRET = 3.0  # Beyond it, how bad a bad setting is would only distract t
 _this_machine = cache(describe_machine)
 
 
-def learn(sweeps: Source | Iterable[Source], depth: int = 4) -> "LearnedTuner":
+def learn(sweeps: Source | Iterable[Source], depth: int = 4) -> LearnedTuner:
     """Fit a tree of at most `depth` questions to sweeps, their files, or a folder of those.
 
     >>> import mrskel as ms
@@ -80,13 +78,11 @@ class LearnedTuner:
         """Sample, choose and run."""
         return as_skeleton(skeleton).run(x, **self.options(skeleton, x, **fixed))
 
-    def regret(self, sweeps: Source | Iterable[Source]) -> "pd.DataFrame":
+    def regret(self, sweeps: Source | Iterable[Source]) -> pd.DataFrame:
         """For each sweep, the time of the tree's choice and the rule's over the best fixed one's.
 
         Either is NaN if the sweep did not measure it. The cost of the sample is not in it.
         """
-        import pandas as pd
-
         rows = []
         for each in _lessons(sweeps):
             choice = self.tree.leaf_for(each.facts).ranking[0]

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from mrskel import tables
 from mrskel.measure.plan import Configuration
 from mrskel.measure.wording import describe
 from mrskel.runtime.trace import duration_text
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _HEAD = ("setting", "fastest run", "runs", "remark")
 
@@ -64,10 +63,8 @@ class Tuning(Mapping[str, Any]):
         return len(self.options)
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """A row for each setting, in the order in which they were tried."""
-        import pandas as pd
-
         rows = [
             (each.name, each.seconds if each.times else None, len(each.times), each.remark)
             for each in self.trials
@@ -77,7 +74,7 @@ class Tuning(Mapping[str, Any]):
     def __repr__(self) -> str:
         rows = [_HEAD, *self._rows()]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        lines = ("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
         return "\n".join([f"Tuning({dict(self)})", *lines, self._summary()])
 
     def _repr_html_(self) -> str:

@@ -6,7 +6,7 @@ tell two settings that tie as to avoid one that takes three times as long.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from mrskel.measure.wording import describe
 from mrskel.native import Array
 from mrskel.tables import counted
 
-Facts: TypeAlias = Mapping[str, float]
+type Facts = Mapping[str, float]
 _FOLDS = "values fold"
 _LEAST_SWEEPS_IN_A_LEAF, _SWEEPS_TO_SPARE = 2, 12
 
@@ -45,7 +45,7 @@ class Leaf:
     ranking: tuple[Configuration, ...]  # best first
     sweeps: int
 
-    def leaf_for(self, facts: Facts) -> "Leaf":
+    def leaf_for(self, facts: Facts) -> Leaf:
         return self
 
     def lines(self) -> Iterator[str]:
@@ -56,8 +56,8 @@ class Leaf:
 class Branch:
     fact: str
     threshold: float
-    above: "Leaf | Branch"
-    below: "Leaf | Branch"
+    above: Leaf | Branch
+    below: Leaf | Branch
 
     def leaf_for(self, facts: Facts) -> Leaf:
         return (self.above if facts[self.fact] > self.threshold else self.below).leaf_for(facts)

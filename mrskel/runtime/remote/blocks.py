@@ -5,15 +5,15 @@ caller's own array, and what a later muscle does to it in place reaches that arr
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Bytes: TypeAlias = NDArray[np.uint8]
-Bounds: TypeAlias = tuple[int, int]
+type Array = NDArray[Any]
+type Bytes = NDArray[np.uint8]
+type Bounds = tuple[int, int]
 
 _ALIGNMENT = 16
 _SLACK_BYTES = 2**16

@@ -14,7 +14,7 @@ from functools import cached_property, partial
 from itertools import chain
 from operator import is_
 from types import BuiltinMethodType, FunctionType, MethodType, SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from mrskel.runtime.tracebacks import is_library
 
 ATOMS = frozenset({bool, bytes, complex, float, int, range, slice, str, type(None)})
 
-_Contents: TypeAlias = list[Any] | bytes | None
+type _Contents = list[Any] | bytes | None
 _EMPTY_BY_DEFAULT = (dict, float, int, list, set, str)  # a mere look-up in a defaultdict adds one
 _USED_UP = (Iterator, random.Random, np.random.Generator, np.random.RandomState)
 
@@ -186,4 +186,4 @@ def _variables(function: FunctionType) -> list[Any] | None:
 def _differ(before: Any, after: Any) -> bool:
     if isinstance(before, bytes):
         return bool(before != after)
-    return len(before) != len(after) or not all(map(is_, before, after))
+    return len(before) != len(after) or not all(map(is_, before, after, strict=True))

@@ -9,7 +9,7 @@ import sys
 import weakref
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache, partial
-from types import CodeType, TracebackType
+from types import CodeType, LazyImportType, TracebackType
 from typing import Any, NamedTuple, cast
 
 import cloudpickle
@@ -59,11 +59,17 @@ def _made_anew(value: Any) -> tuple[Any, ...] | None:
     if isinstance(value, random.Random | np.random.RandomState):
         shared = shared_generators()
         return (_shared_generator, (shared.index(value),)) if value in shared else None
+    if isinstance(value, LazyImportType):
+        return _as_it_is, (value.resolve(),)
     if isinstance(value, cached_property):
         return cached_property, (value.func,), {"attrname": value.attrname}
     if isinstance(value, _Cached) and not _is_importable(value):
         return _cached, (value.__wrapped__, value.cache_parameters())
     return None
+
+
+def _as_it_is(value: Any) -> Any:
+    return value
 
 
 def shared_generators() -> list[Any]:

@@ -26,7 +26,7 @@ def code_units(text: str) -> Array:
     return np.frombuffer(text.encode(), np.uint8)
 
 
-def word_count(text: Array, slots: int, pool: Executor, threads: int) -> "Counts":
+def word_count(text: Array, slots: int, pool: Executor, threads: int) -> Counts:
     """`slots`, a power of two, is the size at which each table starts."""
     cuts = [word_end(text, at) for at in range(0, len(text), len(text) // (16 * threads) + 1)]
     pieces = [text[start:end] for start, end in pairwise([0, *cuts[1:], len(text)])]
