@@ -111,7 +111,7 @@ def image(height: int, width: int, channels: int = 3, *, seed: int = 0) -> NDArr
     _check_sizes(1, channels=channels)
     _check_room((height, width, channels), (32, height, channels), (32, width, channels))
     random = _random(seed)
-    pixels = random.integers(0, 16, (height, width, channels), np.uint8)
+    pixels: NDArray[np.uint8] = random.integers(0, 16, (height, width, channels), np.uint8)
     pixels += _waves(width, channels, random)
     pixels += _waves(height, channels, random)[:, np.newaxis]
     return pixels

@@ -35,7 +35,7 @@ _CLUSTER_COLOUR = "#44aa99"
 SPACE_COLOURS = {"old": "#7766cc", "young": "#44aa99", "working": "#ddcc77"}
 
 # Paul Tol's colours again. Neighbours in a run differ in lightness as well as in hue.
-PHASE_COLOURS = {
+PHASE_COLOURS: dict[str, str] = {
     "map": "#4477aa",
     "store": "#ccbb44",
     "flush": "#aa3377",

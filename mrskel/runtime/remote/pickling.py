@@ -8,8 +8,8 @@ import random
 import sys
 import weakref
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache, partial
-from types import CodeType, LazyImportType, TracebackType
+from functools import cache, cached_property, lru_cache, partial, update_wrapper
+from types import CodeType, FunctionType, LazyImportType, TracebackType
 from typing import Any, NamedTuple, cast
 
 import cloudpickle
@@ -81,6 +81,14 @@ def _shared_generator(number: int) -> Any:
     return shared_generators()[number]
 
 
+def _without_annotations(function: FunctionType) -> Any:
+    twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    kept = "__module__", "__name__", "__qualname__", "__defaults__", "__kwdefaults__"
+    update_wrapper(twin, function, kept)
+    del vars(twin)["__wrapped__"]
+    return twin
+
+
 def _is_importable(function: Any) -> bool:
     module = sys.modules.get(function.__module__) if function.__module__ != "__main__" else None
     return getattr(module, function.__qualname__, None) is function
@@ -109,7 +117,15 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, type):
             return self._reduce_class(value)
+        if isinstance(value, FunctionType):
+            return self._reduce_function(value)
         return _made_anew(value) or super().reducer_override(value)
+
+    def _reduce_function(self, function: FunctionType) -> Any:
+        try:
+            return super().reducer_override(function)
+        except NameError:  # cloudpickle evaluates annotations, which Python itself leaves alone
+            return super().reducer_override(_without_annotations(function))
 
     def _reduce_class(self, kind: type) -> Any:
         if kind not in _foreign_classes:
