@@ -19,6 +19,8 @@ from mrskel.native.table import Allocate
 LONG_LINE = 2**16  # characters; a line is cut only if it runs on for more than this
 _FIRST_WINDOW = 256
 
+type _Cut = tuple[int, int, int]  # a document, a position in it, and where the next line starts
+
 
 @dataclass(frozen=True)
 class Passage:
@@ -85,29 +87,34 @@ def cut_text(text: Text, count: int) -> list[Passage]:
     """At most `count` passages of about equal length."""
     if not text.names:
         return []
-    lengths = text.lengths
+    whole = np.zeros((len(text.names), 5), np.int64)
+    whole[:, 1] = whole[:, 3] = text.lengths
+    whole[:, 4] = np.arange(len(whole))
+    if count == 1:
+        return [Passage(text, whole)]
+    cuts = [(0, 0, 0), *_cuts(text, *_targets(text.lengths, count)), (len(whole), 0, 0)]
+    return [Passage(text, _between(whole, *ends)) for ends in pairwise(cuts) if ends[0] != ends[1]]
+
+
+def _targets(lengths: Array, count: int) -> tuple[list[int], list[int]]:
+    """The documents and positions that divide the characters evenly."""
     starts = np.cumsum(lengths) - lengths
     targets = np.arange(1, count) * int(lengths.sum()) // count
     numbers = np.searchsorted(starts, targets, side="right") - 1
-    cuts = list(_cuts(text, numbers.tolist(), (targets - starts[numbers]).tolist()))
-    # A span begins at the start of each document and at each cut inside one.
-    inner = np.array([cut for cut in cuts if cut[1]], np.int64).reshape(-1, 3)
-    begins = np.zeros((len(lengths), 3), np.int64)
-    begins[:, 0] = np.arange(len(lengths))
-    begins = np.insert(begins, inner[:, 0] + 1, inner, axis=0)
-    spans = np.empty((len(begins), 5), np.int64)
-    spans[:, [4, 0, 2]] = begins
-    spans[:, 1] = spans[:, 3] = lengths[begins[:, 0]]
-    goes_on = np.flatnonzero(begins[:, 1]) - 1
-    spans[goes_on, 1], spans[goes_on, 3] = inner[:, 1], inner[:, 2]
-    inner_so_far = np.cumsum([bool(cut[1]) for cut in cuts]).tolist()
-    firsts = [cut[0] + before for cut, before in zip(cuts, inner_so_far, strict=True)]
-    bounds = pairwise([0, *firsts, len(spans)])
-    return [Passage(text, spans[first:last]) for first, last in bounds if first < last]
+    return numbers.tolist(), (targets - starts[numbers]).tolist()
 
 
-def _cuts(text: Text, numbers: list[int], targets: list[int]) -> Iterator[tuple[int, int, int]]:
-    """The document, position and next line's start of the first fair cut after each target."""
+def _between(whole: Array, first: _Cut, last: _Cut) -> Array:
+    """The spans from one cut to the next, given those of the `whole` documents."""
+    spans = whole[first[0] : last[0] + bool(last[1])].copy()
+    _, spans[0, 0], spans[0, 2] = first
+    if last[1]:
+        _, spans[-1, 1], spans[-1, 3] = last
+    return spans
+
+
+def _cuts(text: Text, numbers: list[int], targets: list[int]) -> Iterator[_Cut]:
+    """The first fair cut after each target."""
     done, next_line = (0, 0), (0, 0)
     for number, target in zip(numbers, targets, strict=True):
         if (number, target) <= done:
