@@ -5,6 +5,7 @@ Its files, from the ground up:
     compiler, cache, clock                  how the engine is compiled, kept and timed
     structs                                 objects that Python and compiled code share
     bits, vectors, atomics, hints           single instructions
+    thread_slots                            an address that each thread has its own value of
     write_hints                             one more, for the hand-written threads of `thesis`
     pairs, codec, table                     pairs as rows of lanes, and a hash table of them
     letters, tokeniser, lexicon             from text to words of two lanes

@@ -25,7 +25,7 @@ from mrskel.native.text_vectors import first_bytes
 SHORT = 16
 LONG_MARKER = 0xFF  # no UTF-8 has this byte
 
-_LEAST_LETTERS = 2**17
+_FIRST_LETTERS, _LEAST_LETTERS = 2**8, 2**17
 _SPELLINGS = Layout(key_lanes=2, value_lanes=2)  # fingerprint -> start and end in `letters`
 # Each has a 0xFF byte, so that no text can cancel one to zero.
 _SALTS = (0x2D358DCCAA6C78FF, 0x4B33A62ED433D4FF, 0x4D5A2DA51DE1AAFF, 0x3C6EF372FE94F8FF)
@@ -50,6 +50,10 @@ class _Spellings(Table):
             super().grow()
 
 
+# Most lexicons never meet a long word. Until then they share these, which nobody writes to.
+_NO_SPELLINGS, _NO_LETTERS = _Spellings(np.empty, nullcontext()), np.empty(0, np.uint8)
+
+
 class Lexicon(Struct):
     """The spellings of the long words that one worker has met. They become part of the result.
 
@@ -61,15 +65,21 @@ class Lexicon(Struct):
     used: int
 
     def __init__(self, allocate: Allocate, guard: AbstractContextManager[Any]) -> None:
-        self.table, self.letters = _Spellings(allocate, guard), np.empty(256, np.uint8)
-        self.allocate = allocate
+        self.table, self.letters = _NO_SPELLINGS, _NO_LETTERS
+        self.allocate, self.guard = allocate, guard
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (self.table.filled, self.letters[: self.used])
 
+    def open(self) -> None:
+        """Make room for the first few words."""
+        with self.guard:
+            self.letters = np.empty(_FIRST_LETTERS, np.uint8)
+            self.table = _Spellings(self.allocate, self.guard)
+
     def reserve(self, size: int) -> None:
         """Make room for `size` more bytes. Room that is never written to takes no memory."""
-        with self.table.guard:
+        with self.guard:
             room = self.allocate(max(4 * (self.used + size), _LEAST_LETTERS), np.uint8)
             room[: self.used], self.letters = self.letters[: self.used], room
 
@@ -101,6 +111,8 @@ class Lexicon(Struct):
 
     @inline
     def _keep(self, word: tuple[int, int], buffer: Array, start: int, stop: int) -> None:
+        if not len(self.letters):
+            self.open()
         row, is_new = self.table.row_of(word)
         if is_new:
             if self.used + stop - start > len(self.letters):

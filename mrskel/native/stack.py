@@ -4,27 +4,23 @@ Only a call whose frame crosses a multiple of 64 KB looks at how deep it is, so 
 for one comparison. Depth is measured from the highest such frame that the thread has had.
 """
 
-import ctypes
 import functools
 import sys
 from typing import Any
 lazy import resource
 
-import llvmlite.binding
 from numba.core import cgutils
 
-from mrskel.native.bits import I8, I32, I64, call_external
+from mrskel.native.bits import I8, I64, call_external
 from mrskel.native.compiler import raise_if
+from mrskel.native.thread_slots import ThreadSlot
 
 _STRIDE_BITS = 16
 _SAVED_REGISTERS = 256  # bytes that may lie above a frame's return address
 _USUAL_STACK, _SMALL_STACK = 2**23, 2_000_000
 _MESSAGE = "Compiled code recursed too deeply. Does every call come nearer to a base case?"
 
-_KEY_SYMBOL = "mrskel_stack_key"
-_KEY = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThread_tss_alloc", ctypes.pythonapi))()
-ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(("PyThread_tss_create", ctypes.pythonapi))(_KEY)
-llvmlite.binding.add_symbol(_KEY_SYMBOL, _KEY)
+_HIGHEST = ThreadSlot("mrskel_stack_key")
 
 
 @functools.cache
@@ -52,8 +48,7 @@ def check_depth(context: Any, builder: Any) -> None:
 
 
 def _highest(context: Any, builder: Any, address: Any) -> Any:
-    key, pointer = context.get_c_value(builder, I8, _KEY_SYMBOL), I8.as_pointer()
-    known = builder.ptrtoint(call_external(builder, "PyThread_tss_get", pointer, key), I64)
+    known = _HIGHEST.load(context, builder)
     highest = builder.select(builder.icmp_unsigned(">", address, known), address, known)
-    call_external(builder, "PyThread_tss_set", I32, key, builder.inttoptr(highest, pointer))
+    _HIGHEST.store(context, builder, highest)
     return highest

@@ -7,22 +7,18 @@
 Folding reads the text and stays inside it. Cutting reads whole vectors, from a padded buffer.
 """
 
-import ctypes
 import functools
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Self, cast
 
-import llvmlite.binding
 import numpy as np
 from numba import types
 
 from mrskel.native import letters
 from mrskel.native.bits import (
-    I8,
     I64,
     bit_count,
-    call_external,
     lowest_bit,
     scratch,
     store_unaligned,
@@ -52,12 +48,18 @@ from mrskel.native.text_vectors import (
     fold_ascii,
     length_to_gap,
 )
+from mrskel.native.thread_slots import ThreadSlot
 
 WINDOW = 2048  # characters; a window then runs on to the end of a word
 MOST_WORDS = WINDOW + 2
 _PADDING = 136
 _STARTS_AT_ONCE = 14
 _APOSTROPHE = ord("'")
+_NO_BYTES, _NO_NUMBERS = np.empty(0, np.uint8), np.empty(0, np.int64)
+_UNGUARDED = nullcontext()
+
+THREAD_KEY_SYMBOL = "mrskel_tokeniser_key"
+_CURRENT = ThreadSlot(THREAD_KEY_SYMBOL)  # a word has no room for its lexicon's address
 
 
 class Tokeniser(Struct):
@@ -77,24 +79,23 @@ class Tokeniser(Struct):
         allocate: Allocate = np.empty,
     ) -> None:
         self.characters = letters.TABLE
-        self.folded = np.empty(_PADDING, np.uint8)
-        self.starts = np.empty(MOST_WORDS + _STARTS_AT_ONCE, np.int64)
-        self.lexicon = Lexicon(allocate, guard or nullcontext())
+        self.folded, self.starts = _NO_BYTES, _NO_NUMBERS  # many mappers meet no word
+        self.lexicon = Lexicon(allocate, guard or _UNGUARDED)
         self.lexicons = [self.lexicon, *earlier]
-        self.earlier = np.array([each.address for each in earlier], np.int64)
+        self.earlier = np.array([each.address for each in earlier]) if earlier else _NO_NUMBERS
 
     def __enter__(self) -> Self:
-        self._outer = _thread_get(_THREAD_KEY)
-        _thread_set(_THREAD_KEY, self.address)
+        self._outer = _CURRENT.get()
+        _CURRENT.set(self.address)
         return self
 
     def __exit__(self, *error: object) -> None:
-        _thread_set(_THREAD_KEY, self._outer)
+        _CURRENT.set(self._outer)
 
     @staticmethod
     def current() -> Tokeniser:
         """The one that the calling thread runs with."""
-        return cast(Tokeniser, struct_object(_thread_get(_THREAD_KEY)))
+        return cast(Tokeniser, struct_object(_CURRENT.get()))
 
     def spell(self, word: tuple[int, int]) -> str:
         return spell(np.array([word]), self.lexicons)[0]
@@ -102,6 +103,7 @@ class Tokeniser(Struct):
     def reserve(self, size: int) -> None:
         """Make room for `size` folded bytes."""
         self.folded = np.empty(size + size // 4 + _PADDING, np.uint8)
+        self.starts = np.empty(MOST_WORDS + _STARTS_AT_ONCE, np.int64)
 
     def learn(self, window: str) -> None:
         letters.learn(set(window))
@@ -255,19 +257,6 @@ def _struct_at(_: Any, address: Any, like: Any) -> Any:
     return like(types.int64, like), lambda c, b, s, args: b.inttoptr(args[0], I64.as_pointer())
 
 
-# A word has no room for its lexicon's address, so compiled code finds the tokeniser through
-# CPython's thread-local storage, which needs no GIL.
-_POINTER = ctypes.c_void_p
-_THREAD_KEY = ctypes.PYFUNCTYPE(_POINTER)(("PyThread_tss_alloc", ctypes.pythonapi))()
-ctypes.PYFUNCTYPE(ctypes.c_int, _POINTER)(("PyThread_tss_create", ctypes.pythonapi))(_THREAD_KEY)
-_thread_get = ctypes.PYFUNCTYPE(_POINTER, _POINTER)(("PyThread_tss_get", ctypes.pythonapi))
-_thread_set = ctypes.PYFUNCTYPE(ctypes.c_int, _POINTER, _POINTER)(
-    ("PyThread_tss_set", ctypes.pythonapi)
-)
-THREAD_KEY_SYMBOL = "mrskel_tokeniser_key"
-llvmlite.binding.add_symbol(THREAD_KEY_SYMBOL, _THREAD_KEY)
-
-
 @functools.cache
 def tokeniser_type() -> Any:
     return Tokeniser()._numba_type_
@@ -275,8 +264,7 @@ def tokeniser_type() -> Any:
 
 def current_tokeniser(context: Any, builder: Any) -> Any:
     """Generate the look-up of the calling thread's tokeniser."""
-    key = context.get_c_value(builder, I8, THREAD_KEY_SYMBOL)
-    record = call_external(builder, "PyThread_tss_get", I8.as_pointer(), key)
-    is_missing = builder.icmp_unsigned("==", builder.ptrtoint(record, I64), I64(0))
+    record = _CURRENT.load(context, builder)
+    is_missing = builder.icmp_unsigned("==", record, I64(0))
     raise_if(context, builder, is_missing, RuntimeError, "Words need @ms.jit, not numba.njit")
-    return builder.bitcast(record, I64.as_pointer())
+    return builder.inttoptr(record, I64.as_pointer())
