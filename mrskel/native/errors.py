@@ -38,7 +38,7 @@ _CAUSES = (
         "`re.{0}` is not available in compiled code. For words, use ms.words(text).",
     ),
     (
-        r"format spec in f-strings|Unknown attribute 'format' of|"
+        r"FORMAT_WITH_SPEC|Unknown attribute 'format' of|"
         r">>> mod\((?:unicode_type|Literal\[str)",
         "Compiled code cannot format text. To see values, write print(a, b).",
     ),

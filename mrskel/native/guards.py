@@ -2,6 +2,7 @@
 
 a raise                    frees what the function made (`ledger.py`) and was given
 an index                   is always checked (`bounds.py`)
+an error after a `try`     is not swallowed
 a recursive call           checks the room on the stack (`stack.py`)
 a mapper's `while` loop    notices that the run has stopped (`loops.py`)
 a fold's + - *             raise, where they would wrap round
@@ -16,6 +17,7 @@ from numba.core import cgutils
 from numba.core.compiler_machinery import register_pass
 from numba.core.errors import TypingError
 from numba.core.typed_passes import BaseNativeLowering, NativeLowering
+from numba.core.unsafe.eh import end_try_block
 
 from mrskel.native.bits import I32
 from mrskel.native.bounds import BoundedLower
@@ -73,7 +75,16 @@ class _GuardedLower(BoundedLower):
             raise TypingError("Compiled code cannot go back to Python with objmode.", call.loc)
         if isinstance(callee, types.RecursiveCall):
             check_depth(self.context, self.builder)
-        return super().lower_call(kind, call)
+        result = super().lower_call(kind, call)
+        if getattr(callee, "typing_key", None) is end_try_block:
+            self._settle_try_depth()
+        return result
+
+    def _settle_try_depth(self) -> None:
+        """numba ends a `try` twice if its handler ran. The count of open ones would wrap round,
+        and every later error would be swallowed."""
+        depth = self.context.call_conv._get_try_state(self.builder)
+        self.builder.store(depth.type.pointee(int(hasattr(self.builder, "_in_try_block"))), depth)
 
     def lower_expr(self, kind: Any, expression: Any) -> Any:
         if not (self.owns_blocks and self._may_make_a_block(kind, expression)):

@@ -16,8 +16,6 @@ from mrskel.native.muscles import signature_of
 from mrskel.runtime.origins import Origin
 from mrskel.runtime.requests import muscle_name
 
-_RETURNS = ("RETURN_VALUE", "RETURN_CONST")
-
 
 def code_of(muscle: Any) -> CodeType | None:
     """None unless the muscle was made by `def` or `lambda`."""
@@ -70,8 +68,8 @@ def check_returns(muscle: Any, role: str) -> None:
 def _lacks_return(code: CodeType) -> bool:
     """It ends, always with None, and its source does not say that this is meant."""
     steps = pairwise(dis.get_instructions(code))
-    ends = [a if b.opname == "RETURN_VALUE" else b for a, b in steps if b.opname in _RETURNS]
-    gives_none = all(each.opname.endswith("_CONST") and each.argval is None for each in ends)
+    ends = [before for before, step in steps if step.opname == "RETURN_VALUE"]
+    gives_none = all("CONST" in each.opname and each.argval is None for each in ends)
     if ends and gives_none and code.co_name != "<lambda>":
         with suppress(OSError):  # the source is not to be had
             return not re.search(r"\breturn\b", inspect.getsource(code))

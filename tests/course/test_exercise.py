@@ -76,7 +76,7 @@ def test_a_forgotten_return_is_wrong_rather_than_unsolved():
 
 def test_an_error_becomes_feedback_with_the_hint():
     assert doubling.check(lambda x: 8 // x).lines == (
-        "Your answer raised ZeroDivisionError: integer division or modulo by zero",
+        "Your answer raised ZeroDivisionError: division by zero",
         "Hint: Try <b>twice</b> x.",
     )
 

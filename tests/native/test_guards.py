@@ -82,6 +82,37 @@ def complain(numbers):
     raise ValueError("These are wrong", numbers)
 
 
+def caught_in_a_loop(numbers, last):
+    total = 0
+    for i in range(5):
+        try:
+            total += 10 // numbers[i]
+        except Exception:
+            total += 100
+    return total + int(beyond(numbers[:0]) if last else 0)
+
+
+def caught_twice(numbers, last):
+    try:
+        try:
+            total = beyond(numbers)
+        except Exception:
+            total = 1
+        if total:
+            total += beyond(numbers)
+    except Exception:
+        total = 2
+    return total + int(beyond(numbers[:0]) if last else 0)
+
+
+@pytest.mark.parametrize("function", [caught_in_a_loop, caught_twice])
+def test_an_error_after_a_handled_one_is_not_swallowed(function):
+    compiled = ms.jit(function)
+    assert compiled(np.array([5, 0, 2]), False) == function([5, 0, 2], False)
+    with pytest.raises(IndexError):
+        compiled(np.array([5, 0, 2]), True)
+
+
 def test_what_outlives_a_raise_is_not_freed():
     @ms.jit
     def survivor(size):
