@@ -5,13 +5,13 @@ import atexit
 import gc
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, cast
+lazy from importlib.metadata import version
 
-from mrskel import lab, thesis
 from mrskel.command import run
-from mrskel.thesis.catalogue import experiment_named
+lazy from mrskel import lab, thesis
+lazy from mrskel.thesis.catalogue import experiment_named
 
 _LAB_DESCRIPTION = """\
 Copy the notebooks to FOLDER, compile the engine, and open JupyterLab on the

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mrskel.measure.spreadsheet import never_a_formula
+lazy from mrskel.measure.spreadsheet import never_a_formula
 
 
 @dataclass(frozen=True)

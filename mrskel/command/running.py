@@ -15,7 +15,7 @@ from mrskel.command.arguments import UsageError, in_flags, parse, run_options
 from mrskel.command.formats import FORMATS, printable
 from mrskel.command.request import Request
 from mrskel.inputs.text_files import list_files
-from mrskel.measure.atomic import write_atomically
+lazy from mrskel.measure.atomic import write_atomically
 
 _STANDARD_INPUT = "standard input"
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141  # as a shell reports them
