@@ -13,6 +13,7 @@ Its files, from the ground up:
     muscles, capture, arguments, errors     a user's function, compiled
     arithmetic, probe                       our own passes of the compiler
     guards, bounds, ledger, stack, loops    what keeps its mistakes from doing harm
+    shipped_code                            which such functions are ours, and may be kept
     emit, mappers, reducers                 that function, joined to the engine
     folds, windows, products                that function, in the loops of Reduce, Scan and Stencil
     simd, neighbours                        vectors of numbers, and `nearest`, which users call

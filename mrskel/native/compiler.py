@@ -1,11 +1,14 @@
 """How the engine's own functions are compiled. All compiler options are set here."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
+import llvmlite.binding
 from numba import types
 from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.itanium_mangler import mangle
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic as numba_intrinsic
 
@@ -30,6 +33,9 @@ class Dispatcher(CPUDispatcher):
         with compiling():
             return super().compile(signature)
 
+    def _compilation_chain_init_hook(self) -> None:
+        """numba would search all packages for extensions. It does so anyway if it must compile."""
+
     def compiled_for(self, *argument_types: Any) -> Any:
         """numba's record of the machine code for these types."""
         if argument_types not in self.overloads:
@@ -46,6 +52,9 @@ class Dispatcher(CPUDispatcher):
         return self._addresses[argument_types]
 
 
+_kernels: dict[str, Dispatcher] = {}
+
+
 def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that runs without the GIL, allocates nothing and checks no bounds."""
     return cast(F, cached(function, ENTRY | _BARE))
@@ -60,7 +69,8 @@ def cached(function: Callable[..., Any], options: dict[str, Any]) -> Dispatcher:
     """A dispatcher that keeps its code on disk, if the function is one of ours."""
     dispatcher = Dispatcher(function, options)
     if function.__module__.startswith("mrskel."):
-        dispatcher._cache = KernelCache(f"{function.__module__}.{function.__qualname__}")
+        name = f"{function.__module__}.{function.__qualname__}"
+        dispatcher._cache, _kernels[name] = KernelCache(name), dispatcher
     return dispatcher
 
 
@@ -93,10 +103,21 @@ def call_address(context: Any, builder: Any, address: Any, signature: Any, args:
 
 
 def call_loaded(context: Any, builder: Any, function: Any, kinds: Sequence[Any], args: Any) -> Any:
-    """Generate a call to `function` where it already is, so that users do not wait for a copy."""
-    address = context.add_dynamic_addr(builder, function.address_for(*kinds), info="kernel")
-    address = builder.ptrtoint(address, context.get_value_type(types.int64))
-    return call_address(context, builder, address, function.compiled_for(*kinds).signature, args)
+    """Generate a call to a kernel where it already is, so that users do not wait for a copy."""
+    publish = functools.partial(_published, function._cache.name, tuple(kinds))
+    context.active_code_library._reload_init.add(publish)  # for a process that loads the caller
+    signature = function.compiled_for(*kinds).signature
+    function_type = context.call_conv.get_function_type(signature.return_type, signature.args)
+    declared = cgutils.get_or_insert_function(builder.module, function_type, publish())
+    address = builder.ptrtoint(declared, context.get_value_type(types.int64))
+    return call_address(context, builder, address, signature, args)
+
+
+def _published(name: str, kinds: tuple[Any, ...]) -> str:
+    """A symbol for a kernel, which is the same in every process."""
+    symbol = mangle(name, kinds)
+    llvmlite.binding.add_symbol(symbol, _kernels[name].address_for(*kinds))
+    return cast(str, symbol)
 
 
 def raise_if(context: Any, builder: Any, condition: Any, error: type, message: str) -> None:

@@ -13,6 +13,8 @@ from itertools import chain
 
 import numpy as np
 
+from mrskel.native.cache import kept
+
 APOSTROPHES = "'’"
 _ASCII_SEPARATORS = bytes(code for code in range(128) if not chr(code).isalnum()).replace(b"'", b"")
 _AS_SPACES = bytes.maketrans(_ASCII_SEPARATORS, b" " * len(_ASCII_SEPARATORS))
@@ -76,7 +78,7 @@ def _entry(character: str) -> int:
     return int.from_bytes(folded, "little") | sizes | flags
 
 
-@functools.cache
+@kept
 def _composing() -> tuple[set[str], set[str]]:
     """The characters that NFC may merge: those that can come first, and second."""
     firsts = set(map(chr, range(0x1100, 0x1113)))  # Hangul is composed by rule, not from a list
@@ -98,7 +100,7 @@ def _assigned() -> str:
     return str(codes.tobytes(), "utf-32-le")
 
 
-@functools.cache
+@kept
 def _marks() -> str:
     """The marks as ranges for a character class: `\\w` has letters and numbers, but not them."""
     codes = np.array([ord(each) for each in _assigned() if unicodedata.category(each)[0] == "M"])

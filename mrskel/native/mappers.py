@@ -10,12 +10,14 @@ from numba.core import cgutils
 from numba.extending import NativeValue, models, register_model, unbox
 
 from mrskel.native.bits import I64
+from mrskel.native.cache import remembered
 from mrskel.native.compiler import ENTRY, Dispatcher, cached, intrinsic
 from mrskel.native.emit import Encoding, emit_type
 from mrskel.native.errors import compile_error
 from mrskel.native.iterators import CHUNK, SPAN_FIELDS, chunk_from
 from mrskel.native.muscles import Frozen
 from mrskel.native.probe import EmitCall, probe
+from mrskel.native.shipped_code import shipped_name
 from mrskel.native.structs import Array, address_of, local_copy, unbox_address, write_back
 
 type FusedMapper = Callable[[Any, tuple[Any, ...]], None]  # of a sink and a chunk
@@ -45,7 +47,9 @@ class Spans:
 
 def emit_calls(mapper: Frozen, chunk_types: tuple[Any, ...]) -> list[EmitCall]:
     """What the mapper emits for such a chunk. Call it through `Frozen.derive`."""
-    calls, returns = probe(mapper.function, tuple(map(_as_seen_by_mapper, chunk_types)))
+    kinds = tuple(map(_as_seen_by_mapper, chunk_types))
+    name = shipped_name(mapper.function, kinds)
+    calls, returns = remembered(name, lambda: probe(mapper.function, kinds))
     if not calls and returns != types.void:
         cause = "What a mapper returns is not used. Call emit(key, value) for each pair."
         raise compile_error(mapper.function, cause)
@@ -67,7 +71,9 @@ def fuse(frozen: Frozen, encoding: Encoding, sink_type: Any, chunk_types: Any) -
         _finish(emit)
 
     kinds = sink_type, types.int64, types.BaseTuple.from_types(chunk_types)
-    entry = Dispatcher(run_mapper, ENTRY).compile(kinds)
+    name = shipped_name(frozen.function, (encoding, kinds))
+    run_mapper.__qualname__ = name or run_mapper.__qualname__  # which names its file and its code
+    entry = (cached if name else Dispatcher)(run_mapper, ENTRY).compile(kinds)
     if _SPANS not in chunk_types:
         return lambda sink, chunk: entry(sink, 1, chunk)
     text = chunk_types.index(_SPANS)

@@ -2,10 +2,15 @@
 
 import shutil
 from pathlib import Path
+from types import FunctionType
 
+import numpy as np
 import pytest
+from numba import types
 
-from mrskel.native import cache
+import mrskel as ms
+from mrskel.native import Frozen, cache
+from mrskel.native.shipped_code import shipped_name
 
 SCRIPT = """
     from mrskel.native.strings import line_end
@@ -49,3 +54,37 @@ def test_an_edit_to_any_source_starts_a_new_cache(edited, monkeypatch, tmp_path)
     before = cache._folder.__wrapped__()
     (package / edited).write_text("# edited")
     assert cache._folder.__wrapped__() != before
+
+
+def test_an_application_runs_without_the_compiler_once_it_is_kept(start_python):
+    ms.apps.word_count().run("Ёж, or not ёж")
+    script = """
+        import sys
+        import mrskel as ms
+        print(ms.apps.word_count().run("Ёж, or not ёж").top(1), "numba.np.linalg" in sys.modules)
+    """
+    assert output_of(start_python(script)) == "[('ёж', 2)] False"
+
+
+def name_of(function, variant=(), module="mrskel.apps.example", **outside):
+    moved = FunctionType(function.__code__, {"__name__": module, **outside})
+    return shipped_name(Frozen(moved).function, variant)
+
+
+def scaled(x):
+    return x * factor(x)  # noqa: F821
+
+
+def test_only_what_is_wholly_ours_is_kept_and_each_version_apart():
+    def ours(code, **outside):
+        return FunctionType(code.__code__, {"__name__": "mrskel.apps.example", **outside})
+
+    helpers = [ours(lambda x: 2), ours(lambda x: 3)]
+    helpers += [ours(scaled, factor=each) for each in (1, 1.0, True, (1,), np)]
+    names = [name_of(scaled, factor=each) for each in helpers]
+    names.append(name_of(scaled, variant=types.int64, factor=helpers[0]))
+    assert None not in names
+    assert len(set(names)) == len(names)
+    assert name_of(scaled, module="__main__", factor=helpers[0]) is None
+    assert name_of(scaled, variant=cache.OUTSIDE, factor=helpers[0]) is None
+    assert {name_of(scaled, factor=each) for each in (lambda x: 2, np.ones(2), {"a"})} == {None}
