@@ -1,19 +1,22 @@
 """How many pixels have each level of each colour."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import mrskel as ms
-from mrskel.apps.common import bands_to_copy
+from mrskel.apps.common import bands_to_copy, beside, checked_grain
 
 type Pixels = NDArray[Any]  # a row for each pixel, a column for each channel
 
 _MOST_CHANNELS = 4
 _LARGE_BYTES = 2**22
-_GROUP = 8  # 16-bit numbers of each channel in a row, which the compiler unrolls
+_GROUP = 12  # numbers in a row, which the compiler unrolls. Every count of channels divides it
+_AHEAD = 256  # rows
+_SAMPLE = 256  # pixels
+_NOISY_STEP = 48  # levels from one pixel to the next: about 5 in a photograph, and 85 in noise
 
 
 def histogram(grain: str = "block") -> ms.Skeleton:
@@ -26,16 +29,14 @@ def histogram(grain: str = "block") -> ms.Skeleton:
     >>> counts.shape, counts[0, :3].tolist()
     ((1, 256), [1, 0, 3])
     """
-    if grain not in ("block", "pixel"):
-        raise ValueError(f"grain must be 'block' or 'pixel', not {grain!r}")
     by_pixels = ms.If(is_8_bit, counting(count_pixels, 2**8), counting(count_pixels, 2**16))
-    by_blocks = ms.If(
-        is_8_bit,
-        counting(count_8_bit_block, 2**8, split_blocks),
-        counting(count_16_bit_block, 2**8, split_blocks),
-    )
-    count = ms.If(is_large, by_blocks, by_pixels) if grain == "block" else by_pixels
-    return ms.Pipe(as_pixels, count)
+    if checked_grain(grain, "pixel") == "pixel":
+        return ms.Pipe(as_pixels, by_pixels)
+    bytewise = counting(count_bytes, 2**8, in_blocks(np.uint8))
+    pairwise = counting(count_pairs_of_bytes, 2**8, in_blocks("<u2"))
+    deep = counting(count_16_bits, 2**8, in_blocks(np.uint16))
+    by_blocks = ms.If(is_8_bit, ms.If(is_noisy, bytewise, pairwise), deep)
+    return ms.Pipe(as_pixels, ms.If(is_large, by_blocks, by_pixels))
 
 
 @ms.jit
@@ -47,18 +48,26 @@ def count_pixels(pixels: Pixels, channels: tuple[int, ...], emit: ms.Emit) -> No
 
 
 @ms.jit
-def count_8_bit_block(
+def count_bytes(groups: Pixels, rest: Pixels, channels: tuple[int, ...], emit: ms.Emit) -> None:
+    for key, count in enumerate(tally(groups, channels, 2**8).ravel()):
+        emit(key, count)
+    count_pixels(rest, channels, emit)
+
+
+@ms.jit
+def count_pairs_of_bytes(
     groups: Pixels, rest: Pixels, channels: tuple[int, ...], emit: ms.Emit
 ) -> None:
     """A core adds to about one counter in a cycle, so each addition counts two bytes."""
-    n, counts = len(channels), tally(groups, channels)
+    n, counts = len(channels), tally(groups, channels, 2**16).reshape(-1, 256, 256)
     for place in range(n):
         firsts = np.zeros(256, np.uint32)
         for second in range(256):
             total = 0
             for first in range(256):
-                firsts[first] += counts[place, second * 256 + first]
-                total += counts[place, second * 256 + first]
+                count = counts[place, second, first]
+                firsts[first] += count
+                total += count
             emit((2 * place + 1) % n * 256 + second, total)
         for first in range(256):
             emit(2 * place % n * 256 + first, firsts[first])
@@ -66,11 +75,9 @@ def count_8_bit_block(
 
 
 @ms.jit
-def count_16_bit_block(
-    groups: Pixels, rest: Pixels, channels: tuple[int, ...], emit: ms.Emit
-) -> None:
+def count_16_bits(groups: Pixels, rest: Pixels, channels: tuple[int, ...], emit: ms.Emit) -> None:
     """A value is the counts of 256 neighbouring levels, so that there are few pairs."""
-    counts = tally(groups, channels)
+    counts = tally(groups, channels, 2**16)
     for i in range(len(rest)):
         for channel in range(len(channels)):
             counts[channel, rest[i, channel]] += 1
@@ -79,27 +86,27 @@ def count_16_bit_block(
         emit(key, rows[key])
 
 
-def tally(groups: Pixels, channels: tuple[int, ...]) -> NDArray[np.uint32]:
-    """How often each 16-bit number occurs. The columns take turns among the channels."""
+def tally(groups: Pixels, channels: tuple[int, ...], levels: int) -> NDArray[np.uint32]:
+    """How often each number occurs. The columns take turns among the channels."""
     n = len(channels)
-    counts = np.zeros((n, 2**16), np.uint32)
+    counts = np.zeros((n, levels), np.uint32)
+    groups = groups.reshape(len(groups), _GROUP)  # a known width needs no bounds checks
     for i in range(len(groups)):
-        ms.prefetch(groups, i + 128)
-        for place in range(_GROUP * n):
+        ms.prefetch(groups, i + _AHEAD)
+        for place in range(_GROUP):
             counts[place % n, groups[i, place]] += 1
     return counts
 
 
 def counting(mapper: Any, keys_per_channel: int, split: Any = None) -> ms.Skeleton:
-    def as_array(parts: list[Any]) -> NDArray[np.int64]:
-        result, channels = parts
-        keys, values = result.columns()
+    def as_array(pixels: Pixels, result: ms.Result) -> NDArray[np.int64]:
+        (keys, values), channels = result.columns(), pixels.shape[1]
         counts = np.zeros((channels * keys_per_channel, *values.shape[1:]), np.int64)
         counts[keys.astype(np.int64)] = values
         return counts.reshape(channels, -1)
 
     count = ms.MapReduce(mapper, "sum", split=split, keys=range(_MOST_CHANNELS * keys_per_channel))
-    return ms.Fork(lambda pixels: (with_channels(pixels), pixels.T), [count, len], as_array)
+    return beside(ms.Pipe(with_channels, count), as_array)
 
 
 def with_channels(pixels: Pixels) -> tuple[Pixels, ms.Shared]:
@@ -107,15 +114,19 @@ def with_channels(pixels: Pixels) -> tuple[Pixels, ms.Shared]:
     return pixels, ms.Shared(tuple(range(pixels.shape[1])))
 
 
-def split_blocks(image: tuple[Pixels, ms.Shared]) -> Iterator[tuple[Pixels, Pixels, ms.Shared]]:
-    """Each block as rows of 16-bit numbers; and its last pixels, if they do not fill a row."""
-    pixels, channels = image
-    group, width = 2 * _GROUP // pixels.itemsize, pixels.shape[1]
-    for rows in bands_to_copy(pixels):
-        block = pixels[rows]
-        whole = len(block) // group * group
-        numbers = block[:whole].ravel().view("<u2" if is_8_bit(pixels) else np.uint16)
-        yield numbers.reshape(-1, _GROUP * width), block[whole:], channels
+def in_blocks(dtype: Any) -> Callable[[Any], Iterator[Any]]:
+    """Each block as rows of such numbers; and its last pixels, if they do not fill a row."""
+
+    def split_blocks(image: tuple[Pixels, ms.Shared]) -> Iterator[Any]:
+        pixels, channels = image
+        group = _GROUP * np.dtype(dtype).itemsize // pixels[0].nbytes
+        for rows in bands_to_copy(pixels):
+            block = pixels[rows]
+            whole = len(block) // group * group
+            numbers = block[:whole].ravel().view(dtype)
+            yield numbers.reshape(-1, _GROUP), block[whole:], channels
+
+    return split_blocks
 
 
 def as_pixels(image: Any) -> Pixels:
@@ -140,6 +151,13 @@ def is_lazy(image: Any) -> bool:
 
 def is_8_bit(pixels: Pixels) -> bool:
     return pixels.itemsize == 1
+
+
+def is_noisy(pixels: Pixels) -> bool:
+    """Noise has every pair of bytes, and so many counters do not fit the nearest cache."""
+    step = len(pixels) // _SAMPLE
+    steps = np.subtract(pixels[1::step], pixels[:-1:step], dtype=np.int64)
+    return bool(np.abs(steps).sum() > _NOISY_STEP * steps.size)
 
 
 def is_large(pixels: Pixels) -> bool:

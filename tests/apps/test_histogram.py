@@ -38,9 +38,13 @@ def test_other_images(image):
     assert np.array_equal(ms.apps.histogram().run(image), counted_by_numpy(image))
 
 
-@pytest.mark.parametrize("channels", [1, 2, 3, 4])
-def test_a_large_image_is_counted_by_blocks(channels):
-    image = noise((2**25 // channels // 1001 + 2, 1001, channels), np.uint8)  # odd blocks too
+@pytest.mark.parametrize(
+    ("channels", "is_smooth"), [(1, True), (2, True), (3, True), (4, True), (1, False), (3, False)]
+)
+def test_a_large_image_is_counted_by_blocks(channels, is_smooth):
+    image = noise((2**23 // channels // 1001 + 2, 1001, channels), np.uint8)  # odd blocks too
+    if is_smooth:
+        image = np.cumsum(image % 8, axis=1, dtype=np.uint8)
     block, pixel = (ms.apps.histogram(grain).trace(image) for grain in ("block", "pixel"))
     assert np.array_equal(block.result, counted_by_numpy(image))
     assert np.array_equal(pixel.result, block.result)
