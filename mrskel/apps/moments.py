@@ -13,6 +13,7 @@ from mrskel.apps.common import Array, SingleThreadedBlas, add_in_order, beside, 
 from mrskel.apps.tiles import add_up
 
 _BATCH = 1024  # rows, few enough to stay in the cache
+_WIDE_BATCH = 2**17  # numbers, enough to be worth two calls from Python
 _SAMPLE = 128
 _COLUMNS_OF_OVERHEAD = 8  # BLAS pads a narrow table to the width of its vectors
 _NARROW = 10  # columns
@@ -61,15 +62,26 @@ def multiply_few_columns(left: Array, right: Array, origin: Array, emit: ms.Emit
 def multiply_many_columns(block: tuple[Array, Array, Array]) -> Array:
     """The same rows, all at once. NumPy, unlike numba, knows that half of these products repeat."""
     left, right, origin = block
-    width, middle = len(origin) + 1, left.shape[1]
-    shifted, products = np.ones((min(_BATCH, len(left)), width)), np.zeros((width, width))
+    width = len(origin) + 1
+    step = max(_BATCH, _WIDE_BATCH // width)
+    shifted, products = np.empty((min(step, len(left)), width)), np.zeros((width, width))
     with np.errstate(all="ignore"):
-        for start in range(0, len(left), _BATCH):
-            batch, rows = shifted[: len(left) - start], slice(start, start + _BATCH)
-            np.subtract(left[rows], origin[:middle], batch[:, :middle])
-            np.subtract(right[rows], origin[middle:], batch[:, middle:-1])
+        for start in range(0, len(left), step):
+            batch, rows = shifted[: len(left) - start], slice(start, start + step)
+            shift_rows(left[rows], right[rows], origin, batch)
             products += np.dot(batch.T, batch)  # `@` would keep the GIL for a small product
     return products
+
+
+@ms.jit
+def shift_rows(left: Array, right: Array, origin: Array, shifted: Array) -> None:
+    middle = left.shape[1]
+    for i in range(len(shifted)):
+        for j in range(middle):
+            shifted[i, j] = left[i, j] - origin[j]
+        for j in range(right.shape[1]):
+            shifted[i, middle + j] = right[i, j] - origin[middle + j]
+        shifted[i, -1] = 1
 
 
 def shift_columns(rows: Array, origin: Array, columns: Array) -> None:
