@@ -128,11 +128,11 @@ def total_block(points: Array, centers: Array, emit: ms.Emit) -> None:
         batch = points[start : start + step]
         labels, distances = ms.nearest(batch, centers)
         for i in range(len(batch)):
-            label = labels[i]
+            row = totals[labels[i]]
+            row[width + 1] += 1
+            row[width] += distances[i]
             for j in range(width):
-                totals[label, j] += batch[i, j]
-            totals[label, width] += distances[i]
-            totals[label, width + 1] += 1
+                row[j] += batch[i, j]
     for label in range(len(totals)):
         emit(label, totals[label])
 
