@@ -1,8 +1,8 @@
 """Ready-made programs. Each is written with the public interface alone, so yours can be as fast.
 
 A file is named after its application. The others hold parts: `seeding` of kmeans, `tiles`,
-`digits` and `passes` of matmul, `moments` of pca and linear_regression, `sorting` of both sorts,
-and `common` of most.
+`thin`, `digits` and `passes` of matmul, `moments` of pca and linear_regression, `sorting` of both
+sorts, and `common` of most.
 """
 
 from mrskel.apps.histogram import histogram

@@ -13,7 +13,7 @@ import mrskel as ms
 from mrskel.apps.common import Array, InPlace, beside
 from mrskel.apps.passes import converting, copy, extremes
 
-_EXACT_IN_FLOAT32, _EXACT_IN_FLOAT64 = 2**24, 2**53
+EXACT_IN_FLOAT32, EXACT_IN_FLOAT64 = 2**24, 2**53
 
 
 class Digits(NamedTuple):
@@ -44,11 +44,11 @@ def as_digits(measured: tuple[Array, Array, int, int]) -> tuple[Digits, list[Any
     """The digits, and the copies that are still to be made."""
     a, b, largest_a, largest_b = measured
     largest_sum = largest_a * largest_b * len(b)
-    if largest_sum <= _EXACT_IN_FLOAT64:
-        dtype = np.float32 if largest_sum <= _EXACT_IN_FLOAT32 else np.float64
+    if largest_sum <= EXACT_IN_FLOAT64:
+        dtype = np.float32 if largest_sum <= EXACT_IN_FLOAT32 else np.float64
         (a, copies_of_a), (b, copies_of_b) = converting(a, dtype), converting(b, dtype)
         return Digits(a, b), copies_of_a + copies_of_b
-    bits = ((_EXACT_IN_FLOAT64 // len(b)).bit_length() - 1) // 2
+    bits = ((EXACT_IN_FLOAT64 // len(b)).bit_length() - 1) // 2
     of_a, of_b = cut(a, largest_a, bits), cut(b, largest_b, bits)
     return Digits(np.vstack(of_a), np.hstack(of_b), (len(of_a), len(of_b)), bits), []
 

@@ -8,6 +8,7 @@ import numpy as np
 import mrskel as ms
 from mrskel.apps.common import Array, SingleThreadedBlas, as_table, beside, checked_grain, slices
 from mrskel.apps.digits import exactly
+from mrskel.apps.thin import ThinFirst
 from mrskel.apps.tiles import InTiles
 
 _LITTLE_WORK, _MUCH_WORK = 2**21, 2**33  # multiply-adds: worth a task; slow to cancel
@@ -25,11 +26,11 @@ def matmul(grain: str = "block") -> ms.Skeleton:
     """
     if checked_grain(grain, "cell") == "block":
         multiply: ms.Skeleton = SingleThreadedBlas(InBlocks())
+        of_integers: ms.Skeleton = ThinFirst(exactly(multiply))
     else:
         multiply = beside(ms.Pipe(rows_and_columns, ms.MapReduce(multiply_cells, "sum")), as_matrix)
-    return ms.Pipe(
-        as_matrices, ms.If(are_integers, exactly(multiply), ms.Pipe(as_floats, multiply))
-    )
+        of_integers = exactly(multiply)
+    return ms.Pipe(as_matrices, ms.If(are_integers, of_integers, ms.Pipe(as_floats, multiply)))
 
 
 @ms.jit

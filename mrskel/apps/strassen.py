@@ -6,10 +6,9 @@ import numpy as np
 
 import mrskel as ms
 from mrskel.apps.common import Array, SingleThreadedBlas, beside, whole
+from mrskel.apps.digits import EXACT_IN_FLOAT32, EXACT_IN_FLOAT64
 from mrskel.apps.matmul import are_integers, as_floats, as_matrices, matmul
 from mrskel.apps.tiles import InTiles
-
-_EXACT_IN_FLOAT32, _EXACT_IN_FLOAT64 = 2**24, 2**53
 
 
 class Product(NamedTuple):
@@ -83,7 +82,7 @@ def quarters(matrix: Array) -> tuple[Array, Array, Array, Array]:
 def is_safe(product: Product) -> bool:
     """Integers are multiplied as floats, for the speed of BLAS, so no sum may be rounded."""
     if are_integers(operands(product)):
-        return largest_sum(product) < _EXACT_IN_FLOAT64
+        return largest_sum(product) < EXACT_IN_FLOAT64
     is_narrow = np.result_type(product.a, product.b).itemsize <= 4
     return largest_sum(product) < float(np.finfo("f" if is_narrow else "d").max)
 
@@ -98,7 +97,7 @@ def padded(product: Product) -> Product:
     """As floats, with zeros added so that every side can be halved `depth` times."""
     a, b, depth = product
     if are_integers((a, b)):
-        dtype = np.float32 if largest_sum(product) < _EXACT_IN_FLOAT32 else np.float64
+        dtype = np.float32 if largest_sum(product) < EXACT_IN_FLOAT32 else np.float64
         a, b = a.astype(dtype), b.astype(dtype)
     a, b = (pad(each, 2**depth) for each in as_floats((a, b)))
     return Product(a, b, depth)

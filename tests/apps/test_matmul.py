@@ -123,3 +123,13 @@ def test_thin_matrices_in_several_pieces(grain, shape):
     a, b = ms.generate.matrices(*shape)
     a[-1, -1] = -(2**30) - 1  # only the last band shows that float32 will not do
     np.testing.assert_array_equal(matmul(grain).run((a, b), workers=6), a @ b, strict=True)
+
+
+@pytest.mark.parametrize("columns", [1, 3])
+@pytest.mark.parametrize(
+    ("last", "factor"), [(-99, 99), (2**31 - 1, 2**22 + 1), (2**31, 1), (2**32 + 1, 1), (LEAST, 1)]
+)
+def test_many_rows_whose_last_may_be_too_large_for_one_pass(grain, columns, last, factor):
+    a, b = ms.generate.matrices(4001, 131, columns)
+    a[-1], a[-1, -1], b[-1] = 0, last, factor
+    np.testing.assert_array_equal(matmul(grain).run((a, b), workers=3), a @ b, strict=True)
