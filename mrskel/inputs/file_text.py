@@ -8,6 +8,8 @@ of the last block. So a stretch is read from the nearest bookmark, and is known 
 """
 
 import codecs
+import functools
+import os
 import sys
 import threading
 import zlib
@@ -30,6 +32,8 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _WIDE_MARKS = {codecs.BOM_UTF32_LE: "utf-32-le", codecs.BOM_UTF32_BE: "utf-32-be"}
+_ANY_MARK = (*_MARKS, *_WIDE_MARKS)
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _ORDER = "le" if sys.byteorder == "little" else "be"
 _UNMARKED = {"utf-8-sig": "utf-8", "utf-16": f"utf-16-{_ORDER}", "utf-32": f"utf-32-{_ORDER}"}
 
@@ -41,7 +45,7 @@ class Bookmark(NamedTuple):
     decoder_state: tuple[bytes, int]
 
 
-@dataclass
+@dataclass(slots=True)
 class TextFile:
     """Once scanned, it has the `len` and the slices of the file's text."""
 
@@ -58,7 +62,7 @@ class TextFile:
             block = file.read(BLOCK)
             self.encoding, mark = _encoding_of(block, self.encoding)
             block, self.bytes_read, decoder = block[len(mark) :], len(mark), self._decoder()
-            self.bookmarks = [Bookmark(0, len(mark), 0, decoder.getstate())]
+            self.bookmarks = [_start(self.encoding, mark)]
             while block:
                 coming = file.read(BLOCK)
                 self.bytes_read += len(block)
@@ -67,6 +71,24 @@ class TextFile:
                 checksum, state, block = zlib.crc32(block), decoder.getstate(), coming
                 self.bookmarks.append(Bookmark(self.length, self.bytes_read, checksum, state))
                 yield piece
+
+    def scan_small(self, size: int) -> str | None:
+        """`scan` in a third of the time, for a file of one block. None if it has another size."""
+        if size > BLOCK:
+            return None
+        descriptor = os.open(self.path, _READ_BYTES)
+        try:
+            block = os.read(descriptor, size + 1)
+        finally:
+            os.close(descriptor)
+        if len(block) != size:
+            return None
+        self.encoding, mark = _encoding_of(block, self.encoding)
+        block, self.bytes_read = block[len(mark) :], size
+        whole, first = block.decode(self.encoding, self.errors), _start(self.encoding, mark)
+        self.length = len(whole)
+        self.bookmarks = [first, Bookmark(len(whole), size, zlib.crc32(block), first.decoder_state)]
+        return whole
 
     def cropped(self, start: int, stop: int) -> TextFile:
         """With only the bookmarks that these characters need."""
@@ -110,29 +132,37 @@ class TextFile:
             ) from None
 
 
+@functools.cache
+def _start(encoding: str, mark: bytes) -> Bookmark:
+    return Bookmark(0, len(mark), 0, codecs.getincrementaldecoder(encoding)().getstate())
+
+
 def _encoding_of(head: bytes, given: str) -> tuple[str, bytes]:
     """A file's real encoding, and its byte-order mark. UTF-32's begins as UTF-16's does."""
-    wide = {mark: name for mark, name in _WIDE_MARKS.items() if name.startswith(given)}
-    for mark, name in (wide if given.startswith("utf-32") else _MARKS).items():
-        if head.startswith(mark):
-            return name, mark
+    if head.startswith(_ANY_MARK):
+        wide = {mark: name for mark, name in _WIDE_MARKS.items() if name.startswith(given)}
+        for mark, name in (wide if given.startswith("utf-32") else _MARKS).items():
+            if head.startswith(mark):
+                return name, mark
     return _UNMARKED.get(given, given), b""
 
 
 class Pieces:
-    """A document as it was scanned. Joining takes as long again, and a cluster never needs it."""
+    """A large document as it was scanned. Joining takes as long again, and few runs need it."""
 
     def __init__(self, pieces: list[str]) -> None:
-        self.pieces, self.starts = pieces, [0, *accumulate(map(len, pieces))]
+        self._pieces, self._starts = pieces, [0, *accumulate(map(len, pieces))]
 
     def __len__(self) -> int:
-        return self.starts[-1]
+        return self._starts[-1]
 
     def __getitem__(self, characters: slice) -> str:
-        start, stop, _ = characters.indices(len(self))
-        first, last = bisect_right(self.starts, start) - 1, bisect_left(self.starts, stop)
-        stretch = zip(self.pieces[first:last], self.starts[first:last], strict=True)
-        return "".join([piece[max(start - at, 0) : stop - at] for piece, at in stretch])
+        return "".join(self.pieces(*characters.indices(len(self))[:2]))
+
+    def pieces(self, start: int, stop: int) -> list[str]:
+        first, last = bisect_right(self._starts, start) - 1, bisect_left(self._starts, stop)
+        stretch = zip(self._pieces[first:last], self._starts[first:last], strict=True)
+        return [piece[max(start - at, 0) : stop - at] for piece, at in stretch]
 
 
 _joining = threading.Lock()  # compiled code is given addresses, so all must see the same strings
@@ -160,6 +190,7 @@ class FileText(Text):
                 for number, source in enumerate(sources):
                     sources[number] = source[:]  # one by one, so that its pieces are freed
                 self._held, self._documents = sources, tuple(sources)
+                vars(self).pop("locations", None)
         return self._documents
 
     @property

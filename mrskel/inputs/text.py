@@ -59,8 +59,11 @@ class Text:
 
     @functools.cached_property
     def locations(self) -> Array:
-        """Where compiled code finds each document, as rows of address and character width."""
-        return np.array(locate_all(self.documents), np.int64).reshape(-1, 2)
+        """Where compiled code finds each document, as rows of address and character width.
+
+        Both are zero for one that is in pieces, or on disk.
+        """
+        return locate_all(self.sources)
 
     def __str__(self) -> str:
         return "\n".join(self.documents)

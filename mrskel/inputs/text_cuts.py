@@ -1,13 +1,13 @@
 """Cut a text at line ends or, inside a very long line, between two words."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from mrskel.inputs.file_text import FileText, TextFile
+from mrskel.inputs.file_text import FileText, Pieces, TextFile
 from mrskel.inputs.text import Chunk, Text
 from mrskel.native import Array
 from mrskel.native.letters import next_separator
@@ -32,7 +32,7 @@ class Passage:
 
     def chunks(self) -> Iterator[Chunk]:
         """For a plain mapper."""
-        held = self._excerpt() if self._files() else self
+        held = self._excerpt() if isinstance(self.text, FileText) else self
         for start, stop, lines_start, lines_stop, number in held.spans.tolist():
             document = held.text.documents[number - held.first]
             chunk = Chunk(document[start:stop])
@@ -40,11 +40,11 @@ class Passage:
             yield chunk
 
     def compiled(self, allocate: Allocate) -> Spans:
-        """For a compiled mapper, which reads the documents in place if they are in memory."""
-        if files := self._files():
-            return self._read_from(files, allocate)
+        """For a compiled mapper, which reads the documents in place if they are strings."""
         locations = self.text.locations[self.spans[:, -1] - self.first]
-        return Spans(np.concatenate([locations, self.spans], axis=1), self.text.documents)
+        if isinstance(self.text, FileText) and not locations.all():
+            return self._gathered(allocate)
+        return Spans(np.concatenate([locations, self.spans], axis=1), self.text)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets only this stretch of the text, or else where to read it."""
@@ -53,15 +53,11 @@ class Passage:
         files = [self.text.files[i].cropped(start, stop) for i, start, stop in self._reaches()]
         return Passage, (FileText(files), self.spans, int(self.spans[0, -1]))
 
-    def _files(self) -> Sequence[TextFile]:
-        """Where the text must be read from, if it is not in memory."""
-        return self.text.files if isinstance(self.text, FileText) and not self.text.is_held else ()
-
-    def _read_from(self, files: Sequence[TextFile], allocate: Allocate) -> Spans:
+    def _gathered(self, allocate: Allocate) -> Spans:
         """Into one block that is used again and again. Fresh pages would double the time."""
         reaches = list(self._reaches())
         lengths = np.array([stop - start for _, start, stop in reaches])
-        pieces = (piece for i, start, stop in reaches for piece in files[i].pieces(start, stop))
+        pieces = (piece for i, *ends in reaches for piece in _pieces(self.text.sources[i], *ends))
         characters, spans = packed(pieces, int(lengths.sum()), allocate), self._from_zero(lengths)
         spans[:, :4] += (np.cumsum(lengths) - lengths)[:, None]
         locations = np.tile([address_of(characters), characters.itemsize], (len(spans), 1))
@@ -81,6 +77,10 @@ class Passage:
         """Each span's place in `text`, and the characters that its words and its lines take."""
         for start, stop, lines_start, lines_stop, number in self.spans.tolist():
             yield number - self.first, start, lines_stop if lines_start < lines_stop else stop
+
+
+def _pieces(source: str | Pieces | TextFile, start: int, stop: int) -> Iterable[str]:
+    return [source[start:stop]] if isinstance(source, str) else source.pieces(start, stop)
 
 
 def cut_text(text: Text, count: int) -> list[Passage]:

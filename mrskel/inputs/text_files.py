@@ -4,9 +4,9 @@ import codecs
 import math
 import os
 import stat
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from mrskel.inputs.file_text import FileText, Pieces, TextFile
 from mrskel.inputs.text import Text
@@ -16,6 +16,7 @@ PathLike = str | os.PathLike[str]
 
 _ERROR_POLICIES = ("strict", "replace", "ignore")
 _HIDDEN_ON_WINDOWS = ("desktop.ini", "Thumbs.db")
+_FEW_PIECES = 16  # are joined at once, while they are in the cache
 
 
 def read_text(
@@ -78,40 +79,56 @@ def _visible_files(folder: str) -> Iterator[str]:
 
 def _as_text(names: list[str], encoding: str, errors: str) -> Text:
     """Check and index every file. Keep the documents too, unless memory is short."""
-    facts = list(map(os.stat, names))
-    are_regular = all(stat.S_ISREG(each.st_mode) for each in facts)  # a pipe cannot be read again
+    sizes = list(map(_size_of, names))
+    are_regular = None not in sizes  # a pipe cannot be read again
     room = default_heap() // 2 if are_regular else math.inf
-    files = [TextFile(_absolute(name), encoding, errors) for name in names]
-    held: list[str | Pieces] | None = [] if sum(each.st_size for each in facts) <= room else None
-    for name, file in zip(names, files, strict=True):
-        pieces = []
-        for piece in _checked(file, name):
-            room -= sys.getsizeof(piece)
-            held = held if room >= 0 else None
-            if held is not None:
-                pieces.append(piece)
-        if held is not None:
-            held.append(pieces[0] if len(pieces) == 1 else Pieces(pieces))
-    return (
-        FileText(files, names, held)
-        if are_regular
-        else Text((each[:] for each in held or ()), names)
-    )
+    room = room if sum(filter(None, sizes)) <= room else -1
+    files, held = [TextFile(_absolute(name), encoding, errors) for name in names], []
+    for name, file, size in zip(names, files, sizes, strict=True):
+        try:
+            document, room = _scanned(file, size, name, room)
+        except UnicodeDecodeError as error:
+            raise _undecodable(file, name, error) from None
+        held.append(document)
+        if room < 0:
+            held.clear()
+    if not are_regular:
+        return Text((each[:] for each in held), names)
+    return FileText(files, names, held or None)
+
+
+def _size_of(name: str) -> int | None:
+    facts = os.stat(name)
+    return facts.st_size if stat.S_ISREG(facts.st_mode) else None
+
+
+def _scanned(file: TextFile, size: int | None, name: str, room: float) -> tuple[Any, float]:
+    """The document, as far as there is room for it, and the room that is then left."""
+    if size and (whole := file.scan_small(size)) is not None:
+        return _without_nul(whole, file, name), room - whole.__sizeof__()
+    pieces = []
+    for piece in file.scan():
+        room -= _without_nul(piece, file, name).__sizeof__()
+        if room >= 0:
+            pieces.append(piece)
+    if len(pieces) > _FEW_PIECES:
+        return Pieces(pieces), room
+    whole = "".join(pieces)  # as wide as its widest piece
+    return whole, room + sum(map(str.__sizeof__, pieces)) - whole.__sizeof__()
 
 
 def _absolute(name: str) -> str:
     return name if os.path.isabs(name) else os.path.join(os.getcwd(), name)
 
 
-def _checked(file: TextFile, name: str) -> Iterator[str]:
-    for piece in _decoded(file, name):
-        if "\0" in piece:  # Valid in UTF-8, but the words around it would be junk.
-            raise ValueError(
-                f"{name} holds NUL characters{_line_of_nul(file, piece)}. Either it is not text, "
-                "or it needs encoding='utf-16-le', 'utf-16-be' or 'utf-32', or they are strays "
-                "to remove."
-            )
-        yield piece
+def _without_nul(piece: str, file: TextFile, name: str) -> str:
+    if "\0" in piece:  # Valid in UTF-8, but the words around it would be junk.
+        raise ValueError(
+            f"{name} holds NUL characters{_line_of_nul(file, piece)}. Either it is not text, "
+            "or it needs encoding='utf-16-le', 'utf-16-be' or 'utf-32', or they are strays "
+            "to remove."
+        )
+    return piece
 
 
 def _line_of_nul(file: TextFile, last_piece: str) -> str:
@@ -123,13 +140,10 @@ def _line_of_nul(file: TextFile, last_piece: str) -> str:
     return f", the first on line {line}"
 
 
-def _decoded(file: TextFile, name: str) -> Iterator[str]:
-    try:
-        yield from file.scan()
-    except UnicodeDecodeError as error:
-        offset = file.bytes_read - len(error.object) + error.start
-        raise ValueError(
-            f"{name} is not {error.encoding} text: see the byte at offset "
-            f"{offset}. Name its encoding, such as encoding='cp1252' for "
-            "Western text from Windows, or pass errors='replace' if only a few bytes are damaged."
-        ) from None
+def _undecodable(file: TextFile, name: str, error: UnicodeDecodeError) -> ValueError:
+    offset = file.bytes_read - len(error.object) + error.start
+    return ValueError(
+        f"{name} is not {error.encoding} text: see the byte at offset "
+        f"{offset}. Name its encoding, such as encoding='cp1252' for "
+        "Western text from Windows, or pass errors='replace' if only a few bytes are damaged."
+    )

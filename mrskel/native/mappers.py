@@ -40,7 +40,7 @@ class Spans:
 
     _numba_type_ = _SPANS
 
-    def __init__(self, rows: Array, documents: tuple[str, ...] | Array) -> None:
+    def __init__(self, rows: Array, documents: object) -> None:
         self.rows, self.documents = rows, documents  # the rows point into the documents
         self.address = address_of(rows)
 

@@ -1,16 +1,19 @@
 """Python's strings as compiled code reads them: in place, without a copy or an encoding."""
 
-from collections.abc import Callable, Iterable
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import from_dtype, types
 from numba.core import cgutils
 from numba.cpython.unicode import _empty_string, _set_code_point
 
 from mrskel.native.bits import I8, I32, I64
-from mrskel.native.compiler import cached, intrinsic, kernel
+from mrskel.native.compiler import ENTRY, cached, intrinsic, kernel
+from mrskel.native.structs import Array
 
 _LINE_FEED, _CARRIAGE_RETURN = 10, 13
 
@@ -72,23 +75,28 @@ def _locate(text: str) -> Any:
     return _whereabouts(text)
 
 
-_locate_compiled = cached(_locate, {})
+@functools.cache
+def _locating() -> Any:
+    """The machine code itself, since numba takes microseconds to see that a string is one."""
+    return cached(_locate, {}).compiled_for(types.unicode_type).entry_point
 
 
-def locate_all(strings: Iterable[str]) -> list[tuple[int, int]]:
-    """The address of each string's characters, and the bytes that each character takes."""
-    return list(map(_locate_compiled.compiled_for(types.unicode_type).entry_point, strings))
+def locate_all(documents: Sequence[Any]) -> Array:
+    """Rows of the address of a string's characters and the bytes that each takes, or of zeros."""
+    locate = _locating()
+    found = [locate(each) if isinstance(each, str) else (0, 0) for each in documents]
+    return np.fromiter(chain.from_iterable(found), np.int64, 2 * len(found)).reshape(-1, 2)
 
 
 def packed(pieces: Iterable[str], length: int, allocate: Callable[..., Any]) -> Any:
     """Pieces of `length` characters in all, as one array, laid out as a string's are."""
     characters, filled = allocate(length, np.uint8), 0
     for piece in pieces:
-        width = 1 if piece.isascii() else _locate_compiled(piece)[1]
+        width = 1 if piece.isascii() else _locating()(piece)[1]
         if width > characters.itemsize:
             narrow, characters = characters, allocate(length, f"u{width}")
             characters[:filled] = narrow[:filled]
-        _copy_characters(piece, characters[filled : filled + len(piece)])
+        _copying(characters.dtype)(piece, characters[filled : filled + len(piece)])
         filled += len(piece)
     return characters
 
@@ -98,7 +106,10 @@ def _copy(text: str, out: Any) -> None:
         out[i] = code_point(text, i)
 
 
-_copy_characters = cached(_copy, {})  # a `kernel` would never let go of the string
+@functools.cache
+def _copying(dtype: np.dtype[Any]) -> Any:
+    copy = cached(_copy, ENTRY)  # a `kernel` would never let go of the string
+    return copy.compiled_for(types.unicode_type, from_dtype(dtype)[::1]).entry_point
 
 
 def _decoded(utf8: Any) -> Any:

@@ -197,10 +197,30 @@ def test_compiled_mappers_read_files_of_any_width_and_keep_none_of_them(write, m
     documents = ["plain " * 200_000 + "café " * 500 + "привет " * 500 + "𝔘 it's", "", "last"]
     text = read_text([write(str(i), each) for i, each in enumerate(documents)])
     count, expected = ms.apps.word_count(), Counter(words_of(" ".join(documents)))
-    assert dict(count.run(text, chunks=1)) == expected
+    for chunks in (1, 3):  # so that nothing is left to compile
+        assert dict(count.run(text, chunks=chunks)) == expected
     tracemalloc.start()
     counts = count.run(text, chunks=3)
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert dict(counts) == expected
     assert kept < 500_000
+
+
+def test_a_text_held_in_pieces_needs_neither_its_files_nor_joining(write, monkeypatch):
+    monkeypatch.setattr(file_text, "BLOCK", 50)
+    documents = ["first", "plain " * 200 + "café " * 50 + "привет " * 50 + "𝔘 it's", "", SAMPLE]
+    paths = [write(str(i), each) for i, each in enumerate(documents)]
+    text, expected = read_text(paths), Counter(words_of(" ".join(documents)))
+    for path in paths:
+        path.unlink()
+    for chunks in (1, 7, 500):
+        assert dict(ms.apps.word_count().run(text, chunks=chunks)) == expected
+    assert isinstance(text.sources[1], file_text.Pieces)
+    assert text.documents == tuple(documents)
+    assert dict(ms.apps.word_count().run(text, chunks=7)) == expected
+
+
+def test_a_file_that_grows_as_it_is_read_is_read_whole(write, monkeypatch):
+    monkeypatch.setattr(text_files, "_size_of", lambda name: 3)
+    assert read_text(write("a.txt", SAMPLE)).documents == (SAMPLE,)
