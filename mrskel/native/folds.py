@@ -70,6 +70,27 @@ def compile_total(op: Frozen, item: Item) -> Loop:
     return _compiled(total, item)
 
 
+def compile_quarters(op: Frozen, item: Item) -> Loop:
+    """`quarters(items, out)` puts the fold of each quarter of the items in `out[:4]`.
+
+    Each step of a fold waits for the last, so a core can do four folds in the time of one.
+    """
+    combine, read, write = op.inlined, _reader(item), _writer(item)
+
+    def quarters(items: Array, out: Array) -> None:
+        n = len(items) // 4
+        a, b, c, d = read(items, 0), read(items, n), read(items, 2 * n), read(items, 3 * n)
+        for i in range(1, n):
+            a, b = combine(a, read(items, i)), combine(b, read(items, n + i))
+            c, d = combine(c, read(items, 2 * n + i)), combine(d, read(items, 3 * n + i))
+        for i in range(4 * n, len(items)):
+            d = combine(d, read(items, i))
+        for i, held in enumerate((a, b, c, d)):
+            write(out, i, held)
+
+    return _compiled(quarters, item, held="a b c d")
+
+
 def compile_prefixes(op: Frozen, item: Item) -> Loop:
     """`prefixes(items, out)` puts the fold of `items[: i + 1]` in each `out[i]`."""
     combine, read, write = op.inlined, _reader(item), _writer(item)
@@ -124,9 +145,9 @@ def _writer(item: Item) -> Dispatcher:
     return Dispatcher(write_tuple if width else write_array if item.ndim else write_number, INLINED)
 
 
-def _compiled(loop: Loop, item: Item) -> Loop:
+def _compiled(loop: Loop, item: Item, held: str = "held") -> Loop:
     arrays = types.Array(from_dtype(item.dtype), item.ndim + 1, "C")
-    pinned = {"held": item.kind} if item.width or not item.ndim else {}
+    pinned = dict.fromkeys(held.split(), item.kind) if item.width or not item.ndim else {}
     entry = Dispatcher(loop, ENTRY, locals=pinned, pipeline_class=GuardedPipeline)
     compiled: Loop = entry.compile((arrays, arrays))
     return compiled

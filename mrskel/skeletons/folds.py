@@ -16,10 +16,18 @@ import numpy as np
 
 from mrskel.native import Array, Frozen, Jit
 from mrskel.native.arguments import as_sequence
-from mrskel.native.folds import Item, closed_under, compile_carry, compile_prefixes, compile_total
+from mrskel.native.folds import (
+    Item,
+    closed_under,
+    compile_carry,
+    compile_prefixes,
+    compile_quarters,
+    compile_total,
+)
 from mrskel.skeletons.arrays import NUMBERS, as_array, frozen, known_array, widened
 
 _SAME_IN_PYTHON = (np.bool_, np.int64, np.uint64, np.float64, np.complex128)
+_LONG_CHUNK = 2**16  # numbers, which are worth compiling a second loop for
 
 
 @dataclass(frozen=True)
@@ -132,6 +140,8 @@ class CompiledFold(ArrayFold):
     """A compiled op on numbers, or on rows of them."""
 
     def total(self, chunk: Any) -> Array:
+        if len(chunk) >= _LONG_CHUNK and not self.row:
+            chunk = self._run(compile_quarters, chunk, self.empty(4))
         return self._run(compile_total, chunk, self.empty(1))
 
     def prefixes(self, chunk: Any, out: Array | None = None) -> Array:

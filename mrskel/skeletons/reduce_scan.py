@@ -20,7 +20,7 @@ from mrskel.skeletons.seq import as_operator
 from mrskel.skeletons.task_parallel import Pipe
 
 # The cuts depend on the input alone, so floats round in the same way on any number of workers.
-_CHUNK_NUMBERS = 2**18
+_CHUNK_NUMBERS, _ARRAY_CHUNK_NUMBERS = 2**18, 2**20
 _LEAST_CHUNKS = 8  # since an op may stand for any amount of work
 
 
@@ -33,7 +33,8 @@ class _Folding(Skeleton):
     def _prepare(self, x: Any, run: Run) -> Plan[tuple[Fold, Any, list[slice]]]:
         fold, items = yield Call(partial(choose_fold, portable(self.op, run)), x, here=True)
         size = getattr(items, "size", len(items))
-        count = min(max(_LEAST_CHUNKS, size // _CHUNK_NUMBERS), max(1, len(items) // 2))
+        each = _ARRAY_CHUNK_NUMBERS if isinstance(fold, ArrayFold) else _CHUNK_NUMBERS
+        count = min(max(_LEAST_CHUNKS, size // each), max(1, len(items) // 2))
         return fold, items, even_slices(len(items), run.options.chunks or count)
 
 

@@ -1,4 +1,5 @@
 import operator
+from functools import reduce
 from itertools import accumulate
 
 import numpy as np
@@ -68,6 +69,17 @@ def test_floats_round_alike_everywhere():
     np.testing.assert_allclose(expected, x.cumsum())
     for workers in (1, 3):
         check(ms.jit(add), x, expected, workers=workers)
+
+
+@pytest.mark.parametrize("left_over", range(4))
+def test_a_long_chunk_is_folded_whole_and_in_order(left_over):
+    def then_packed(first, second):
+        """`then`, modulo a prime, with m and c as the two digits of one number."""
+        m, c = divmod(second, 10_007)
+        return first // 10_007 * m % 10_007 * 10_007 + (first * m + c) % 10_007
+
+    x = RANDOM.integers(10_007, 10_007**2, 2**16 + left_over)
+    assert ms.Reduce(ms.jit(then_packed)).run(x, chunks=1) == reduce(then_packed, x.tolist())
 
 
 def test_chunks_are_honoured():
