@@ -5,15 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import mrskel as ms
-from mrskel.apps.common import Array, SingleThreadedBlas, beside, whole
+from mrskel.apps.common import Array, SingleThreadedBlas, beside, slices, whole
 from mrskel.apps.digits import EXACT_IN_FLOAT32, EXACT_IN_FLOAT64
 from mrskel.apps.matmul import are_integers, as_floats, as_matrices, matmul
 from mrskel.apps.tiles import InTiles
 
+_BATCH = 2**14  # numbers
+
 
 class Product(NamedTuple):
-    a: Array
-    b: Array
+    """An operand may be a sum still to be done, such as `(np.add, a11, a22)`."""
+
+    a: Any
+    b: Any
     depth: int  # how many more times to divide
 
 
@@ -38,7 +42,7 @@ def strassen(cutoff: int = 2048) -> ms.Skeleton:
         return Product(a, b, depth if depth and is_safe(Product(a, b, depth)) else 0)
 
     # Seven whole products would leave workers idle, unless there were one or seven of them.
-    divided = ms.DaC(is_large, seven_products, InTiles(), four_quarters)
+    divided = ms.DaC(is_large, seven_products, ms.Pipe(summed, InTiles()), four_quarters)
     by_strassen = beside(ms.Pipe(padded, divided), trimmed)
     ordinary = ms.Pipe(operands, matmul())
     return SingleThreadedBlas(ms.Pipe(as_product, ms.If(is_large, by_strassen, ordinary)))
@@ -49,28 +53,36 @@ def is_large(product: Product) -> bool:
 
 
 def seven_products(product: Product) -> list[Product]:
-    a11, a12, a21, a22 = quarters(product.a)
-    b11, b12, b21, b22 = quarters(product.b)
+    """Each does its own sums, so that those too run side by side."""
+    (a11, a12, a21, a22), (b11, b12, b21, b22) = map(quarters, summed(product))
+    plus, minus = np.add, np.subtract
     pairs = [
-        (a11 + a22, b11 + b22),
-        (a21 + a22, b11),
-        (a11, b12 - b22),
-        (a22, b21 - b11),
-        (a11 + a12, b22),
-        (a21 - a11, b11 + b12),
-        (a12 - a22, b21 + b22),
+        ((plus, a11, a22), (plus, b11, b22)),
+        ((plus, a21, a22), b11),
+        (a11, (minus, b12, b22)),
+        (a22, (minus, b21, b11)),
+        ((plus, a11, a12), b22),
+        ((minus, a21, a11), (plus, b11, b12)),
+        ((minus, a12, a22), (plus, b21, b22)),
     ]
     return [Product(a, b, product.depth - 1) for a, b in pairs]
 
 
+def summed(product: Product) -> list[Array]:
+    return [each[0](*each[1:]) if isinstance(each, tuple) else each for each in operands(product)]
+
+
 def four_quarters(products: list[Array]) -> Array:
-    m1, m2, m3, m4, m5, m6, m7 = products
-    c = np.empty((2 * m1.shape[0], 2 * m1.shape[1]), m1.dtype)
-    c11, c12, c21, c22 = quarters(c)
-    np.add(m1 + m4 - m5, m7, out=c11)
-    np.add(m3, m5, out=c12)
-    np.add(m2, m4, out=c21)
-    np.add(m1 - m2 + m3, m6, out=c22)
+    """A few rows at a time, so that they are still in the cache when they are next needed."""
+    height, width = products[0].shape
+    c = np.empty((2 * height, 2 * width), products[0].dtype)
+    for rows in slices(height, height * width // _BATCH):
+        m1, m2, m3, m4, m5, m6, m7 = (each[rows] for each in products)
+        c11, c12, c21, c22 = (each[rows] for each in quarters(c))
+        np.add(m1 + m4 - m5, m7, out=c11)
+        np.add(m3, m5, out=c12)
+        np.add(m2, m4, out=c21)
+        np.add(m1 - m2 + m3, m6, out=c22)
     return c
 
 
