@@ -52,12 +52,19 @@ class Sorting(ms.Skeleton):
         self._set(body=body, cutoff=None if cutoff is None else whole("cutoff", cutoff, 1))
 
     def plan(self, x: Any, run: Any) -> Generator[Any, Any, Any]:
+        if self.cutoff is None and are_strings(x):  # one part, so an array would only be a detour
+            return (yield from ms.Seq(sorted).plan(x, run))
         items, nans = yield from ms.Seq(set_nans_aside).plan(x, run)
         cutoff = self.cutoff or default_cutoff(items, run.workers)
         items = yield from self.body.plan(Part(items, cutoff), run)
         if len(nans):
             items = np.concatenate([items, nans])
         return items if isinstance(x, np.ndarray) else items.tolist()
+
+
+def are_strings(x: Any) -> bool:
+    is_short_list = isinstance(x, list) and 0 < len(x) <= _MOST_CUTOFF
+    return is_short_list and type(x[0]) is str and set(map(type, x)) == {str}
 
 
 def default_cutoff(items: Array, workers: int) -> int:
