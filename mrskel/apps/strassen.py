@@ -5,12 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import mrskel as ms
-from mrskel.apps.common import Array, SingleThreadedBlas, beside, slices, whole
+from mrskel.apps.common import (
+    Array,
+    InPlace,
+    SingleThreadedBlas,
+    bands_to_copy,
+    beside,
+    slices,
+    whole,
+)
 from mrskel.apps.digits import EXACT_IN_FLOAT32, EXACT_IN_FLOAT64
 from mrskel.apps.matmul import are_integers, as_floats, as_matrices, matmul
+from mrskel.apps.passes import extremes
 from mrskel.apps.tiles import InTiles
-
-_BATCH = 2**14  # numbers
 
 
 class Product(NamedTuple):
@@ -19,6 +26,7 @@ class Product(NamedTuple):
     a: Any
     b: Any
     depth: int  # how many more times to divide
+    largest_sum: float = 0  # a bound
 
 
 def strassen(cutoff: int = 2048) -> ms.Skeleton:
@@ -39,13 +47,16 @@ def strassen(cutoff: int = 2048) -> ms.Skeleton:
         a, b = as_matrices(pair)
         shortest = min(*a.shape, *b.shape)
         depth = (max(shortest - 1, 0) // cutoff).bit_length()  # halvings to reach the cutoff
-        return Product(a, b, depth if depth and is_safe(Product(a, b, depth)) else 0)
+        return Product(a, b, depth)
 
     # Seven whole products would leave workers idle, unless there were one or seven of them.
-    divided = ms.DaC(is_large, seven_products, ms.Pipe(summed, InTiles()), four_quarters)
-    by_strassen = beside(ms.Pipe(padded, divided), trimmed)
-    ordinary = ms.Pipe(operands, matmul())
-    return SingleThreadedBlas(ms.Pipe(as_product, ms.If(is_large, by_strassen, ordinary)))
+    leaf, merging = ms.Pipe(summed, InTiles()), InPlace(in_bands, four_quarters)
+    divided = ms.DaC(is_large, seven_products, leaf, merging.fill_all)
+    # The top level is set apart, since its merge would run alone. So the workers share it.
+    top = ms.Pipe(padded, ms.Map(seven_products, divided, list), merging)
+    measuring, ordinary = ms.Pipe(operands, extremes()), ms.Pipe(operands, matmul())
+    if_safe = ms.Pipe(beside(measuring, bounded), ms.If(is_safe, beside(top, trimmed), ordinary))
+    return SingleThreadedBlas(ms.Pipe(as_product, ms.If(is_large, if_safe, ordinary)))
 
 
 def is_large(product: Product) -> bool:
@@ -72,18 +83,21 @@ def summed(product: Product) -> list[Array]:
     return [each[0](*each[1:]) if isinstance(each, tuple) else each for each in operands(product)]
 
 
-def four_quarters(products: list[Array]) -> Array:
-    """A few rows at a time, so that they are still in the cache when they are next needed."""
+def in_bands(products: list[Array]) -> tuple[Array, list[Any]]:
+    """The whole product, still empty; and the same rows of the seven and of its quarters."""
     height, width = products[0].shape
     c = np.empty((2 * height, 2 * width), products[0].dtype)
-    for rows in slices(height, height * width // _BATCH):
-        m1, m2, m3, m4, m5, m6, m7 = (each[rows] for each in products)
-        c11, c12, c21, c22 = (each[rows] for each in quarters(c))
-        np.add(m1 + m4 - m5, m7, out=c11)
-        np.add(m3, m5, out=c12)
-        np.add(m2, m4, out=c21)
-        np.add(m1 - m2 + m3, m6, out=c22)
-    return c
+    cuts = slices(height, len(bands_to_copy(c)))
+    return c, [([m[rows] for m in products], [q[rows] for q in quarters(c)]) for rows in cuts]
+
+
+def four_quarters(products: list[Array], targets: list[Array]) -> None:
+    m1, m2, m3, m4, m5, m6, m7 = products
+    c11, c12, c21, c22 = targets
+    np.add(m1 + m4 - m5, m7, out=c11)
+    np.add(m3, m5, out=c12)
+    np.add(m2, m4, out=c21)
+    np.add(m1 - m2 + m3, m6, out=c22)
 
 
 def quarters(matrix: Array) -> tuple[Array, Array, Array, Array]:
@@ -91,25 +105,26 @@ def quarters(matrix: Array) -> tuple[Array, Array, Array, Array]:
     return matrix[:i, :j], matrix[:i, j:], matrix[i:, :j], matrix[i:, j:]
 
 
+def bounded(product: Product, found: list[Array]) -> Product:
+    """Each level doubles both operands and halves the terms; a merge adds four."""
+    a, b = (float(np.max([-float(each.min()), float(each.max()), 1])) for each in found)
+    growth = 2.0**product.depth
+    return product._replace(largest_sum=a * b * (len(product.b) + growth) * growth * 4)
+
+
 def is_safe(product: Product) -> bool:
     """Integers are multiplied as floats, for the speed of BLAS, so no sum may be rounded."""
     if are_integers(operands(product)):
-        return largest_sum(product) < EXACT_IN_FLOAT64
+        return product.largest_sum < EXACT_IN_FLOAT64
     is_narrow = np.result_type(product.a, product.b).itemsize <= 4
-    return largest_sum(product) < float(np.finfo("f" if is_narrow else "d").max)
-
-
-def largest_sum(product: Product) -> float:
-    """A bound. Each level doubles both operands and halves the terms; a merge adds four."""
-    a, b = (np.max([-float(each.min()), float(each.max()), 1]) for each in operands(product))
-    return float(a) * float(b) * (len(product.b) + 2.0**product.depth) * 2.0**product.depth * 4
+    return product.largest_sum < float(np.finfo("f" if is_narrow else "d").max)
 
 
 def padded(product: Product) -> Product:
     """As floats, with zeros added so that every side can be halved `depth` times."""
-    a, b, depth = product
+    a, b, depth, _ = product
     if are_integers((a, b)):
-        dtype = np.float32 if largest_sum(product) < EXACT_IN_FLOAT32 else np.float64
+        dtype = np.float32 if product.largest_sum < EXACT_IN_FLOAT32 else np.float64
         a, b = a.astype(dtype), b.astype(dtype)
     a, b = (pad(each, 2**depth) for each in as_floats((a, b)))
     return Product(a, b, depth)

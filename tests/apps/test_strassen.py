@@ -43,6 +43,13 @@ def test_each_level_makes_seven_products_and_changes_no_input(dtype):
     assert (a.tobytes(), b.tobytes()) == before
 
 
+def test_the_last_merge_is_shared():
+    a, b = ms.generate.matrices(501, 3, 1201, dtype=float)
+    trace = ms.apps.strassen(2).trace((a, b))
+    assert sum(task.name == "four_quarters" for task in trace.tasks) > 1
+    np.testing.assert_allclose(trace.result, a @ b, atol=1e-12)
+
+
 def test_a_product_past_int64_is_refused():
     a = np.full((4, 4), 2**31)
     with pytest.raises(OverflowError, match="does not fit int64"):
