@@ -14,9 +14,10 @@ from typing import Any, Self
 import numpy as np
 
 from mrskel.native.atomics import load_acquire, store_release
-from mrskel.native.bits import stirred
+from mrskel.native.bits import copy_memory, stirred, usually
 from mrskel.native.compiler import inline, kernel
-from mrskel.native.pairs import Layout
+from mrskel.native.hints import prefetch
+from mrskel.native.pairs import Layout, has_key, hash_key
 from mrskel.native.strings import code_point, length_of
 from mrskel.native.structs import Array, Struct
 from mrskel.native.table import Allocate, Table
@@ -25,6 +26,7 @@ from mrskel.native.text_vectors import first_bytes
 SHORT = 16
 LONG_MARKER = 0xFF  # no UTF-8 has this byte
 
+_ROUNDS_AT_ONCE = 3
 _FIRST_LETTERS, _LEAST_LETTERS = 2**8, 2**17
 _SPELLINGS = Layout(key_lanes=2, value_lanes=2)  # fingerprint -> start and end in `letters`
 # Each has a 0xFF byte, so that no text can cancel one to zero.
@@ -86,13 +88,28 @@ class Lexicon(Struct):
     @kernel
     def long_word(self, buffer: Array, start: int, stop: int) -> tuple[int, int]:
         """The lanes of `buffer[start:stop]`. Sixteen more bytes of the buffer must be readable."""
-        a, b = _SALTS[0] + (stop - start), _SALTS[1]
-        for at in range(start, stop, SHORT):
-            x, y = first_bytes(buffer, at, min(SHORT, stop - at))
-            a, b = stirred(x ^ _SALTS[0], y ^ a) + b, stirred(y ^ _SALTS[1], x ^ b) + a
-        word = stirred(a, _SALTS[2]) | LONG_MARKER, stirred(b, _SALTS[3])
+        word = _fingerprint(buffer, start, stop)
         self._keep(word, buffer, start, stop)
         return word
+
+    @kernel
+    def long_words(self, buffer: Array, edges: Array, which: Array, words_out: Array) -> None:
+        """`long_word` for some of the words that `edges` bound. In three passes, so that the
+        slots, and then the rows, all arrive from memory side by side."""
+        index, rows = self.table.index, self.table.rows
+        mask = np.uint64(len(index) - 1)
+        for i in which:
+            word = words_out[i, 0], words_out[i, 1] = _fingerprint(buffer, *_bounds(edges, i))
+            prefetch(index, hash_key(word) & mask)
+        for i in which:
+            prefetch(rows, index[hash_key((words_out[i, 0], words_out[i, 1])) & mask])
+        for i in which:
+            word = words_out[i, 0], words_out[i, 1]
+            row = index[hash_key(word) & mask]
+            if not usually(row != 0 and has_key(self.table.layout, rows, row, word)):
+                self._keep(word, buffer, *_bounds(edges, i))
+                index, rows = self.table.index, self.table.rows  # they may have grown
+                mask = np.uint64(len(index) - 1)
 
     @kernel
     def copy_from(self, other: Self, lanes: Array) -> None:
@@ -117,9 +134,8 @@ class Lexicon(Struct):
         if is_new:
             if self.used + stop - start > len(self.letters):
                 self.reserve(stop - start)
-            letters, used = self.letters, self.used
-            for i in range(stop - start):
-                letters[used + i] = buffer[start + i]
+            used = self.used
+            copy_memory(self.letters, used, buffer.ctypes.data + np.uint64(start), stop - start)
             self.used = used + stop - start
             self.table.rows[row, 2] = used
             store_release(self.table.rows[row], 3, self.used)  # until now a reader passes it by
@@ -142,6 +158,25 @@ class Lexicon(Struct):
         """Note each word's row in the table, or 0."""
         for i in range(len(words)):
             rows_out[i] = self.table.index[self.table.slot_of((words[i, 0], words[i, 1]))]
+
+
+@inline
+def _bounds(edges: Array, word: int) -> tuple[Any, Any]:
+    return np.int64(edges[np.uint64(2 * word)]), np.int64(edges[np.uint64(2 * word + 1)])
+
+
+@inline
+def _fingerprint(buffer: Array, start: int, stop: int) -> tuple[int, int]:
+    """Most words take one turn of the outer loop, whose end is then easy to guess."""
+    a, b = _SALTS[0] + (stop - start), _SALTS[1]
+    while True:
+        for _ in range(_ROUNDS_AT_ONCE):
+            size = min(SHORT, stop - start)
+            x, y = first_bytes(buffer, start, size)
+            a, b = stirred(x ^ _SALTS[0], y ^ a) + b, stirred(y ^ _SALTS[1], x ^ b) + a
+            start += size
+        if usually(start == stop):
+            return stirred(a, _SALTS[2]) | LONG_MARKER, stirred(b, _SALTS[3])
 
 
 def lexicon_for(arrays: Sequence[Array], lexicons: Sequence[Lexicon]) -> Lexicon:

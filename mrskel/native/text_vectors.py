@@ -9,8 +9,9 @@ from numba.core import cgutils
 from mrskel.native.bits import I8, I32, I64, data_of, prefetch_address
 from mrskel.native.compiler import intrinsic
 
-ASCII_BLOCK = GAP_BLOCK = 32
+ASCII_BLOCK = 32
 _READ_AHEAD = 2048  # characters, which then arrive from memory while these are counted
+_PLACES = b"".join(bytes(i for i in range(8) if byte >> i & 1).ljust(8) for byte in range(256))
 
 
 def _load(builder: Any, start: Any, offset: Any, item: Any, count: int) -> Any:
@@ -76,15 +77,25 @@ def bytes_equal(_: Any, buffer: Any, at: Any, byte: Any) -> Any:
 
 
 @intrinsic
-def length_to_gap(_: Any, buffer: Any, at: Any) -> Any:
-    """How many bytes of `buffer[at:]` come before the first zero, up to `GAP_BLOCK`."""
+def write_places(_: Any, out: Any, at: Any, byte: Any, base: Any, offset: Any) -> Any:
+    """Write eight uint32 to `out[at:]`. The first are `base + offset +` each set bit of `byte`."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        block = _load(builder, data_of(context, builder, buffer, args[0]), args[1], I8, GAP_BLOCK)
-        gaps = _bits(builder, builder.icmp_unsigned("==", block, _all(block, 0)))
-        return builder.cttz(builder.or_(gaps, I64(1 << GAP_BLOCK)), cgutils.true_bit)
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        table = ir.Constant(ir.ArrayType(I8, len(_PLACES)), bytearray(_PLACES))
+        table = context.insert_unique_const(builder.module, "places", table)
+        narrow = _load(builder, table, builder.shl(args[2], I64(3)), I8, 8)
+        places = builder.zext(narrow, ir.VectorType(I32, 8))
+        start = builder.add(*(_spread(builder, each, places.type) for each in args[3:]))
+        target = builder.gep(data_of(context, builder, out, args[0]), [args[1]])
+        target = builder.bitcast(target, places.type.as_pointer())
+        builder.store(builder.add(places, start), target, align=1)
 
-    return types.int64(buffer, types.int64), generate
+    return types.void(out, *[types.int64] * 4), generate
+
+
+def _spread(builder: Any, number: Any, kind: Any) -> Any:
+    first = builder.insert_element(kind(None), builder.trunc(number, kind.element), I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(I32, kind.count)(None))
 
 
 @intrinsic

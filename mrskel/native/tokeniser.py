@@ -22,7 +22,6 @@ from mrskel.native.bits import (
     lowest_bit,
     scratch,
     store_unaligned,
-    usually,
 )
 from mrskel.native.compiler import inline, intrinsic, kernel, raise_if
 from mrskel.native.letters import (
@@ -42,20 +41,20 @@ from mrskel.native.structs import Array, Struct, struct_object
 from mrskel.native.table import Allocate, Lanes
 from mrskel.native.text_vectors import (
     ASCII_BLOCK,
-    GAP_BLOCK,
     bytes_equal,
     first_bytes,
     fold_ascii,
-    length_to_gap,
+    write_places,
 )
 from mrskel.native.thread_slots import ThreadSlot
 
 WINDOW = 2048  # characters; a window then runs on to the end of a word
 MOST_WORDS = WINDOW + 2
 _PADDING = 136
-_STARTS_AT_ONCE = 14
+_MOST_BYTES = 32 * 10**8  # with its spare quarter, `folded` then stays within the reach of `edges`
+_MOST_EDGES = 2 * MOST_WORDS + 8
 _APOSTROPHE = ord("'")
-_NO_BYTES, _NO_NUMBERS = np.empty(0, np.uint8), np.empty(0, np.int64)
+_NO_BYTES, _NO_EDGES, _NO_ADDRESSES = (np.empty(0, each) for each in ("u1", "u4", "i8"))
 _UNGUARDED = nullcontext()
 
 THREAD_KEY_SYMBOL = "mrskel_tokeniser_key"
@@ -67,7 +66,7 @@ class Tokeniser(Struct):
 
     characters: Array
     folded: Array
-    starts: Array
+    edges: Array  # where the words in `folded` start and end, in turn
     size: int  # of what `fold_in_python` wrote
     lexicon: Lexicon
     earlier: Array  # addresses of other lexicons, whose words this one may meet
@@ -79,10 +78,10 @@ class Tokeniser(Struct):
         allocate: Allocate = np.empty,
     ) -> None:
         self.characters = letters.TABLE
-        self.folded, self.starts = _NO_BYTES, _NO_NUMBERS  # many mappers meet no word
+        self.folded, self.edges = _NO_BYTES, _NO_EDGES  # many mappers meet no word
         self.lexicon = Lexicon(allocate, guard or _UNGUARDED)
         self.lexicons = [self.lexicon, *earlier]
-        self.earlier = np.array([each.address for each in earlier]) if earlier else _NO_NUMBERS
+        self.earlier = np.array([each.address for each in earlier]) if earlier else _NO_ADDRESSES
 
     def __enter__(self) -> Self:
         self._outer = _CURRENT.get()
@@ -102,8 +101,10 @@ class Tokeniser(Struct):
 
     def reserve(self, size: int) -> None:
         """Make room for `size` folded bytes."""
+        if size > _MOST_BYTES:
+            raise ValueError("Compiled code cannot take a word of 800 million characters.")
         self.folded = np.empty(size + size // 4 + _PADDING, np.uint8)
-        self.starts = np.empty(MOST_WORDS + _STARTS_AT_ONCE, np.int64)
+        self.edges = np.empty(_MOST_EDGES, np.uint32)
 
     def learn(self, window: str) -> None:
         letters.learn(set(window))
@@ -149,20 +150,16 @@ class Tokeniser(Struct):
     @inline
     def _cut(self, size: int, words_out: Array) -> int:
         """Every word is first taken for a short one, so that the loop has no branch to guess."""
-        folded, starts, long_ones = self.folded, self.starts, scratch(MOST_WORDS)
-        count, long_count = _find_starts(folded, size, starts), np.uint64(0)
+        folded, edges, long_ones = self.folded, self.edges, scratch(MOST_WORDS)
+        count, long_count = _find_edges(folded, size, edges) // 2, np.uint64(0)
         for i in range(count):
-            length = length_to_gap(folded, starts[i])
-            words_out[i, 0], words_out[i, 1] = first_bytes(folded, starts[i], min(length, SHORT))
+            start, stop = edges[np.uint64(2 * i)], edges[np.uint64(2 * i + 1)]
+            length = np.int64(stop) - np.int64(start)
+            words_out[i, 0], words_out[i, 1] = first_bytes(folded, start, min(length, SHORT))
             long_ones[long_count] = i
             long_count += np.uint64(length > SHORT)
-        for each in range(long_count):
-            i = long_ones[each]
-            stop = starts[i] + SHORT
-            while length_to_gap(folded, stop) == GAP_BLOCK:
-                stop += GAP_BLOCK
-            stop += length_to_gap(folded, stop)
-            words_out[i, 0], words_out[i, 1] = self.lexicon.long_word(folded, starts[i], stop)
+        if long_count:
+            self.lexicon.long_words(folded, edges, long_ones[:long_count], words_out)
         return count
 
     @kernel
@@ -188,18 +185,18 @@ class Tokeniser(Struct):
 @inline
 def _fold(window: str, characters: Array, folded: Array) -> tuple[int, int, int]:
     """Gives the size, and the flags that all, and that any, of the characters have."""
-    size, in_all, in_any = 0, KNOWN, 0
-    for block in range(0, length_of(window), ASCII_BLOCK):
-        stop = min(block + ASCII_BLOCK, length_of(window))
-        if stop - block == ASCII_BLOCK and fold_ascii(window, block, folded, size):
-            size += ASCII_BLOCK
-            continue
-        for at in range(block, stop):
-            entry = characters[code_point(window, at)]
+    size, in_all, in_any, at, length = 0, KNOWN, 0, 0, length_of(window)
+    while at < length:
+        while at + ASCII_BLOCK <= length and fold_ascii(window, at, folded, size):
+            size, at = size + ASCII_BLOCK, at + ASCII_BLOCK
+        stop = min(at + ASCII_BLOCK, length)
+        for each in range(at, stop):
+            entry = characters[code_point(window, each)]
             store_unaligned(folded, size, entry)
             size += entry >> SIZE_SHIFT & 0xFF
             in_all &= entry
             in_any |= entry
+        at = stop
     return size, in_all, in_any
 
 
@@ -215,22 +212,15 @@ def _drop_outer_apostrophes(folded: Array, size: int) -> None:
 
 
 @inline
-def _find_starts(folded: Array, size: int, starts_out: Array) -> int:
-    """Where each word starts. A fixed number is written at a time, as a loop over only those
-    that exist would end on a mispredicted branch in every block."""
+def _find_edges(folded: Array, size: int, edges_out: Array) -> int:
+    """Eight bytes at a time, from a table. A loop over each edge would end on a wrong guess."""
     count, after_gap = 0, 1
-    for block in range(0, size, 64):
+    for block in range(0, size + 1, 64):
         gaps = bytes_equal(folded, block, 0)
-        starts = ~gaps & (gaps << 1 | after_gap)
-        after_gap = gaps >> 63 & 1
-        written, count = np.uint64(count), count + bit_count(starts)
-        while True:
-            for i in range(_STARTS_AT_ONCE):
-                starts_out[written + np.uint64(i)] = block + lowest_bit(starts)
-                starts &= starts - 1
-            written += np.uint64(_STARTS_AT_ONCE)
-            if usually(starts == 0):
-                break
+        changes, after_gap = gaps ^ (gaps << 1 | after_gap), gaps >> 63 & 1
+        for offset in range(0, 64, 8):
+            write_places(edges_out, count, changes >> offset & 0xFF, block, offset)
+            count += bit_count(changes >> offset & 0xFF)
     return count
 
 
