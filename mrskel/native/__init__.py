@@ -9,6 +9,7 @@ Its files, from the ground up:
     write_hints                             one more, for the hand-written threads of `thesis`
     pairs, codec, table                     pairs as rows of lanes, and a hash table of them
     letters, tokeniser, lexicon             from text to words of two lanes
+    word_bytes                              a word's length, order, prefixes and suffixes
     strings, words, word_sets, iterators    text as a user's compiled code sees it
     muscles, capture, arguments, errors     a user's function, compiled
     arithmetic, probe                       our own passes of the compiler

@@ -3,6 +3,7 @@
 import operator
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_builtin, lower_cast
@@ -17,14 +18,14 @@ from numba.core.typing.templates import (
 )
 from numba.extending import box, models, overload, overload_method, register_model
 
-from mrskel.native.bits import I8, I32, I64, I128, call_external, data_of, view_of
-from mrskel.native.compiler import call_linked, call_loaded, inline, intrinsic
-from mrskel.native.lexicon import LONG_MARKER, SHORT, short_lanes
+from mrskel.native import word_bytes
+from mrskel.native.bits import I64
+from mrskel.native.compiler import call_linked, call_loaded, intrinsic
+from mrskel.native.lexicon import short_lanes
+from mrskel.native.pairs import hash_key
 from mrskel.native.strings import decoded
 from mrskel.native.tokeniser import Tokeniser, current_tokeniser, tokeniser_type
-
-_TWO_LANES = types.UniTuple(types.int64, 2)
-_BYTES = types.Array(types.uint8, 1, "C")
+from mrskel.native.word_bytes import TWO_LANES, utf8_of
 
 
 def is_string(kind: Any) -> bool:
@@ -48,6 +49,7 @@ class _WordOrNoneType(WordType):
 WORD, _WORD_OR_NONE = WordType("word"), _WordOrNoneType("word or None")
 _OPTIONAL_WORD = types.Optional(WORD)
 _OPTIONAL_WORD._is_internal = False  # else numba answers `previous == "the"` itself, with False
+_TWO_WORDS = TWO_LANES, TWO_LANES
 _NONE_LANES = (0, 1)  # false, like the empty word, but no word has padding before a byte
 
 
@@ -55,7 +57,7 @@ _NONE_LANES = (0, 1)  # false, like the empty word, but no word has padding befo
 @register_model(_WordOrNoneType)
 class _WordModel(models.UniTupleModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, _TWO_LANES)
+        super().__init__(manager, TWO_LANES)
 
 
 @lower_cast(types.StringLiteral, WordType)
@@ -84,68 +86,8 @@ def _to_string(context: Any, builder: Any, kind: Any, _: Any, word: Any) -> Any:
     return context.compile_internal(builder, lambda word: str(word), types.string(WORD), [word])
 
 
-overload_method(WordType, "__str__")(lambda word: lambda word: decoded(_utf8(word)))
-overload_method(WordType, "__repr__")(lambda word: lambda word: repr(decoded(_utf8(word))))
-
-
-@intrinsic
-def _utf8(_: Any, word: Any) -> Any:
-    """A word's bytes, good until the calling function returns or a new word is made."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        on_stack = cgutils.alloca_once_value(builder, args[0])
-        packed = builder.load(builder.bitcast(on_stack, I128.as_pointer()), align=8)
-        padding = builder.lshr(builder.ctlz(packed, cgutils.false_bit), I128(3))
-        size = builder.sub(I64(SHORT), builder.trunc(padding, I64))
-        result = cgutils.alloca_once_value(
-            builder, view_of(context, builder, _BYTES, on_stack, [size])
-        )
-        is_long = builder.icmp_unsigned("==", builder.trunc(packed, I8), I8(LONG_MARKER))
-        with cgutils.if_unlikely(builder, is_long):
-            kinds, owner = (tokeniser_type(), _TWO_LANES), current_tokeniser(context, builder)
-            spelled = call_linked(context, builder, Tokeniser.spelling, kinds, (owner, args[0]))
-            address, size = cgutils.unpack_tuple(builder, spelled, 2)
-            data = builder.inttoptr(address, I8.as_pointer())
-            builder.store(view_of(context, builder, _BYTES, data, [size]), result)
-        return builder.load(result)
-
-    return _BYTES(word), generate
-
-
-@intrinsic
-def _compare_bytes(_: Any, a: Any, b: Any, size: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        starts = (data_of(context, builder, _BYTES, each) for each in args[:2])
-        return call_external(builder, "memcmp", I32, *starts, args[2])
-
-    return types.int32(a, b, types.int64), generate
-
-
-@inline
-def _length(word: Any) -> int:
-    utf8, count = _utf8(word), 0
-    for i in range(len(utf8)):
-        count += utf8[i] & 0xC0 != 0x80  # every byte but those that continue a character
-    return count
-
-
-@inline
-def _order(word: Any, other: Any) -> Any:
-    """Below, at or above zero. UTF-8 sorts as its code points do."""
-    a, b = _utf8(word), _utf8(other)
-    return _compare_bytes(a, b, min(len(a), len(b))) or len(a) - len(b)
-
-
-@inline
-def _startswith(word: Any, prefix: Any) -> Any:
-    a, b = _utf8(word), _utf8(prefix)
-    return len(a) >= len(b) and _compare_bytes(a, b, len(b)) == 0
-
-
-@inline
-def _endswith(word: Any, suffix: Any) -> Any:
-    a, b = _utf8(word), _utf8(suffix)
-    return len(a) >= len(b) and _compare_bytes(a[len(a) - len(b) :], b, len(b)) == 0
+overload_method(WordType, "__str__")(lambda word: lambda word: decoded(utf8_of(word)))
+overload_method(WordType, "__repr__")(lambda word: lambda word: repr(decoded(utf8_of(word))))
 
 
 def _as_words(context: Any, builder: Any, kinds: Any, args: Any) -> list[Any]:
@@ -177,7 +119,7 @@ def _define_comparison(function: Any, symbol: str) -> None:
             lanes = (cgutils.unpack_tuple(builder, each, 2) for each in args)
             order = builder.or_(*map(builder.xor, *lanes, strict=True))
         else:
-            order = call_linked(context, builder, _order, (WORD, WORD), args)
+            order = call_linked(context, builder, word_bytes.order, _TWO_WORDS, args)
         return builder.icmp_signed(symbol, order, I64(0))
 
     infer_global(function)(Typing)
@@ -207,7 +149,9 @@ def _define_measure(function: Any, returns: Any, generate: Any) -> None:
     lower_builtin(function, WordType)(lambda c, builder, s, args: generate(c, builder, args[0]))
 
 
-_define_measure(len, types.int64, lambda c, b, word: call_linked(c, b, _length, [WORD], [word]))
+_define_measure(
+    len, types.int64, lambda c, b, word: call_linked(c, b, word_bytes.length, [TWO_LANES], [word])
+)
 _define_measure(
     bool, types.boolean, lambda c, b, word: cgutils.is_not_null(b, b.extract_value(word, 0))
 )
@@ -216,12 +160,12 @@ _define_measure(
 @intrinsic
 def lanes_of(_: Any, word: Any) -> Any:
     """The two lanes of a word or a string, or of None."""
-    return _TWO_LANES(
+    return TWO_LANES(
         _WORD_OR_NONE if _may_be_none(word) else WORD
     ), lambda c, builder, s, args: args[0]
 
 
-overload_method(WordType, "__hash__")(lambda word: lambda word: hash(lanes_of(word)))
+overload_method(WordType, "__hash__")(lambda word: lambda word: np.int64(hash_key(lanes_of(word))))
 
 
 @overload(operator.contains, strict=False)
@@ -262,19 +206,19 @@ def _define_affix_test(name: str, test: Any) -> None:
         kind, found = signature.args[1], cgutils.false_bit
         given = args[1:] if kind == WORD else cgutils.unpack_tuple(builder, args[1], len(kind))
         for affix in _as_words(context, builder, _affixes(kind), given):
-            matches = call_linked(context, builder, test, (WORD, WORD), (args[0], affix))
+            matches = call_linked(context, builder, test, _TWO_WORDS, (args[0], affix))
             found = builder.or_(found, matches)
         return found
 
 
-_define_affix_test("word.startswith", _startswith)
-_define_affix_test("word.endswith", _endswith)
+_define_affix_test("word.startswith", word_bytes.startswith)
+_define_affix_test("word.endswith", word_bytes.endswith)
 
 
 @box(WordType)
 def _box(kind: Any, word: Any, c: Any) -> Any:
     owner = c.pyapi.unserialize(c.pyapi.serialize_object(spell_current))
-    lanes = c.box(_TWO_LANES, word)
+    lanes = c.box(TWO_LANES, word)
     string = c.pyapi.call_function_objargs(owner, [lanes])
     c.pyapi.decref(lanes)
     c.pyapi.decref(owner)

@@ -170,3 +170,17 @@ def test_the_least_and_greatest_word(name, choose):
     long = [word for word in ms.words(TEXT) if len(word) > 16]
     short = [word for word in ms.words(TEXT) if len(word) <= 16]
     assert ms.MapReduce(by_length, name).run(TEXT) == {False: choose(short), True: choose(long)}
+
+
+def against_each_other(text, emit):
+    for word in ms.words(text):
+        for other in ms.words(text):
+            emit((word, other), (word.startswith(other), word.endswith(other), len(word)))
+        emit((word, ""), (word.startswith("\0"), word.endswith(""), len(word)))
+
+
+def test_affixes_and_lengths_at_every_size_around_the_two_lanes():
+    wholes = "abcabcabcabcabcabc", "aéя漢𝒳aéя漢𝒳"
+    text = " ".join({part: 0 for w in wholes for i in range(len(w)) for part in (w[:i], w[i:])})
+    plain, compiled = (ms.MapReduce(f(against_each_other)).run(text) for f in (lambda m: m, ms.jit))
+    assert dict(compiled) == dict(plain)
