@@ -59,7 +59,7 @@ class Samples:
 
     def check(self) -> None:
         """Raise a `LawError`, if the samples hold a counterexample."""
-        scale = _magnitude(self.values)
+        scale = _magnitude(self.values) if self.values else 0.0
         for law, left, right in self._trials():
             if example := self.disagreement(left, right, scale):
                 raise LawError(law, example, self.combine)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -29,7 +30,7 @@ from mrskel.stores import Job, Sink, Store
 type ChunkTypes = frozenset[tuple[Any, ...]]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Chunk:
     place: int  # among the chunks of this process
     number: int  # in the whole input
@@ -91,7 +92,8 @@ class CompiledMuscles:
         self.pace = Pace(mapper, job)
         self.encoding = types.encoding
         self.grouping = Grouping(job, self.new_store())
-        self.free_desks = threading.Semaphore(job.workers)
+        is_crowded = job.workers < run.workers
+        self.free_desks = threading.Semaphore(job.workers) if is_crowded else nullcontext()
         reducer = self._frozen(program.reducer)
         self.reducing = Reducing(program, self.job, self.encoding, reducer, self.samples)
 
@@ -125,6 +127,9 @@ class CompiledMuscles:
         """The chunks' runs are in the young space by now. The sinks may hold more."""
         self.run.count("pairs", sum(desk.sink.pairs for desk in self.idle_desks))
         self.run.peak("pair_bytes", 8 * self.job.layout.width)
+        self.job.has_mapped = True
+        if len(self.idle_desks) == 1:
+            self.job.partitions(1)  # a lone table has nobody to be joined with
         if self.idle_desks:
             self.pace.remember()
             self.job.crew.report_map(len(self.idle_desks))

@@ -20,7 +20,7 @@ class Placed(Protocol):
     def stop(self) -> Place: ...
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Batch:
     """The pairs that were emitted from `start` up to `stop`."""
 

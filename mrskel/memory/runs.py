@@ -40,7 +40,8 @@ class PairRun:
     def __post_init__(self) -> None:
         for name, lanes in vars(self).items():
             if lanes is not None:  # kernels check nothing, and a user's scheme may give views
-                if np.size(lanes) and np.asarray(lanes).dtype.kind not in "iu":
+                lanes = np.asarray(lanes)
+                if lanes.size and lanes.dtype.kind not in "iu":
                     raise TypeError(f"A run's {name} must be int64 lanes, even for floats")
                 vars(self)[name] = np.ascontiguousarray(lanes, np.int64)
 

@@ -34,7 +34,7 @@ def _is_unknown_array(value: Any) -> bool:
 
 
 def _as_known_array(array: Array) -> Array:
-    if isinstance(array, np.ma.MaskedArray):
+    if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):  # slow to import
         raise TypeError(
             "Compiled code would ignore this array's mask. "
             "Pass array.compressed() or array.filled(value)."

@@ -9,7 +9,7 @@ The functions here unroll over the lanes, and check no bounds.
 """
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from llvmlite import ir
@@ -51,6 +51,10 @@ class Layout:
     def counting(self) -> Layout:
         """For rows of the same keys, each with a count."""
         return Layout(self.key_lanes, 1, ("sum int64",))
+
+    @functools.cached_property
+    def padded(self) -> Layout:
+        return replace(self, padding=1)
 
     @functools.cached_property
     def values_alone(self) -> Layout:

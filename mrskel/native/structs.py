@@ -39,6 +39,7 @@ _OWNER, _HOME, _HEADER = 0, 1, 2  # the Python object, and the record's own addr
 _FIELD_WORDS = 3  # a number or an address, then an array's shape
 _DATA_OFFSET = object.__basicsize__  # of the pointer in NumPy's public array structure
 _word_at = ctypes.c_int64.from_address
+_INTEGERS = (int, np.integer)
 _PADDING = 8  # keeps two threads' records off one cache line
 
 
@@ -46,30 +47,32 @@ class Struct:
     """A field is an `int`, a C-ordered array of one or two dimensions, a `Layout` or a struct."""
 
     _offsets: ClassVar[dict[str, int]] = {}
+    _record_type: ClassVar[Any]
 
     def __init_subclass__(cls) -> None:
         annotated = map(inspect.get_annotations, reversed(cls.__mro__))
         names = dict.fromkeys(name for each in annotated for name in each if name[0] != "_")
         cls._offsets = {name: _HEADER + _FIELD_WORDS * i for i, name in enumerate(names)}
+        cls._record_type = ctypes.c_int64 * (_record_words(cls) + _PADDING)
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         self = super().__new__(cls)
-        record = (ctypes.c_int64 * (_record_words(cls) + _PADDING))()
+        record = cls._record_type()
         record[_OWNER], record[_HOME] = id(self), ctypes.addressof(record)
-        vars(self).update(_record=record, address=record[_HOME])
+        self.__dict__.update(_record=record, address=record[_HOME])
         return self
 
     def __setattr__(self, name: str, value: Any) -> None:
         at = self._offsets.get(name)
         if at is not None:
-            if isinstance(value, int | np.integer):
+            if isinstance(value, _INTEGERS):
                 self._record[at] = int(value)
                 return  # the record holds the only copy, since compiled code may change it
             if isinstance(value, np.ndarray):
                 self._record[at : at + 1 + value.ndim] = (address_of(value), *value.shape)
             else:
                 self._record[at] = value.address
-        vars(self)[name] = value
+        self.__dict__[name] = value
 
     def __getattr__(self, name: str) -> Any:
         if name not in self._offsets:
@@ -78,7 +81,12 @@ class Struct:
 
     @functools.cached_property
     def _numba_type_(self) -> Any:
-        return _struct_type(type(self), tuple(type_of(getattr(self, f)) for f in self._offsets))
+        held = self.__dict__  # has all but the integers
+        kinds = [type_of(held[name]) if name in held else types.int64 for name in self._offsets]
+        key = type(self), *[each._code for each in kinds]
+        if key not in _known_types:
+            _known_types[key] = StructType(type(self), tuple(kinds))
+        return _known_types[key]
 
 
 def struct_object(address: int) -> Any:
@@ -105,7 +113,7 @@ def type_of(value: Any) -> Any:
         return _known_types[key]
     if type(value) is tuple:
         parts = tuple(map(type_of, value))
-        key = tuple(part._code for part in parts)  # quicker to hash than the types themselves
+        key = tuple([part._code for part in parts])  # quicker to hash than the types themselves
         if key not in _known_types:
             _known_types[key] = types.BaseTuple.from_types(parts)
         return _known_types[key]
@@ -126,9 +134,6 @@ class StructType(types.Type):
         origin = cls.__module__ if cls.__module__.startswith("mrskel.") else f"{OUTSIDE}{id(cls)}"
         varying = (str(each) for each in field_types if each != types.int64)
         super().__init__(f"{origin}.{cls.__name__}({', '.join(varying)})")
-
-
-_struct_type: Any = functools.cache(StructType)
 
 
 class MethodType(types.Callable):

@@ -4,7 +4,7 @@ import reprlib
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import Any, Never, NoReturn
+from typing import Any, Never, NoReturn, TypeIs
 
 from mrskel.runtime import Options, Plan, Run, RunFuture, Stage, Stream, Trace
 from mrskel.runtime.launch import run_plan, submit_plan
@@ -15,6 +15,11 @@ from mrskel.skeletons.display import Drawable
 
 _AHEAD_PER_REPLICA = 4  # so that one slow item in a farm does not leave the others idle
 _LEAST_AHEAD = 16  # so that threads hand tiny items over in bunches
+
+
+def is_skeleton(value: object) -> TypeIs[Skeleton]:
+    """`isinstance` is several times slower for an abstract class, and every run asks often."""
+    return Skeleton in type(value).__mro__
 
 
 class Skeleton(Drawable, ABC):
@@ -135,8 +140,8 @@ class Skeleton(Drawable, ABC):
         >>> ms.Pipe(abs, str).children
         (Seq(abs), Seq(str))
         """
-        groups = (value if isinstance(value, tuple) else (value,) for value in vars(self).values())
-        return tuple(each for group in groups for each in group if isinstance(each, Skeleton))
+        groups = [value if isinstance(value, tuple) else (value,) for value in vars(self).values()]
+        return tuple([each for group in groups for each in group if is_skeleton(each)])
 
     def stores_at_once(self, workers: int) -> int:
         """How many MapReduces in this skeleton can be under way together, sharing one heap.
@@ -161,7 +166,7 @@ class Skeleton(Drawable, ABC):
         options = Options(**given)
         skeletons = list(self._walk())
         has_store = any(each.uses_store for each in skeletons)
-        if options.store_options and not has_store:
+        if not has_store and options.store_options:
             names = ", ".join(options.store_options)
             raise ValueError(
                 f"Store options ({names}) need a MapReduce with a compiled mapper, and this "

@@ -31,7 +31,9 @@ class Map(Skeleton):
 
     def plan(self, x: Any, run: Run) -> Plan[Any]:
         parts = yield Call(self.split, x, then=_listed)
-        if type(self.body) is Seq and SharedLoop.suits(parts, run):
+        if len(parts) == 1:  # a fork would only cost time
+            results = [(yield from self.body.plan(parts[0], run))]
+        elif type(self.body) is Seq and SharedLoop.suits(parts, run):
             loop = SharedLoop(self.body.f, parts, run)
             looping = self.body.calling(loop)
             yield All([looping.plan(stop, run) for stop in loop.stops])
@@ -118,6 +120,6 @@ class DaC(Skeleton):
 
 def _listed(parts: Any) -> list[Any]:
     """Done within the split's task, since a generator does its work only when it is read."""
-    if not isinstance(parts, Iterable) and not hasattr(parts, "__getitem__"):
+    if not (hasattr(parts, "__iter__") or hasattr(parts, "__getitem__")):
         raise TypeError(f"A split must return an iterable of parts, not {reprlib.repr(parts)}")
     return list(parts)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mrskel.runtime import Call, Muscle, Plan, Run
-from mrskel.skeletons.base import Skeleton
+from mrskel.skeletons.base import Skeleton, is_skeleton
 from mrskel.skeletons.signatures import check_arity, check_returns, code_of
 
 type SkeletonLike = Skeleton | Muscle
@@ -45,7 +45,7 @@ def as_skeleton(f: SkeletonLike, role: str = "A body") -> Skeleton:
     >>> as_skeleton(abs)
     Seq(abs)
     """
-    if isinstance(f, Skeleton):
+    if is_skeleton(f):
         return f
     if not callable(f):
         fault = f"{role} must be a skeleton or a function, not {reprlib.repr(f)}"
@@ -60,8 +60,8 @@ def as_function(f: Any, role: str) -> Callable[..., Any]:
     Traceback (most recent call last):
     TypeError: Map's split must be a function, not 3...
     """
-    if isinstance(f, Skeleton) or not callable(f):
-        remedy = "To use a skeleton here, pass its .run." if isinstance(f, Skeleton) else _BY_NAME
+    if is_skeleton(f) or not callable(f):
+        remedy = "To use a skeleton here, pass its .run." if is_skeleton(f) else _BY_NAME
         raise TypeError(f"{role} must be a function, not {reprlib.repr(f)}.\n{remedy}")
     return f  # type: ignore[no-any-return]
 

@@ -47,6 +47,7 @@ class Job:
     lexicons: list[Lexicon] = field(default_factory=list)
     chunks: int = 1
     records: int = 0  # in the input, roughly
+    has_mapped: bool = False  # no pair will be emitted any more
     pooled_keys: int = 0  # known once the mappers have ended, if there is a pool
     settled: dict[str, int] = field(default_factory=dict)
     young: list[Batch] = field(default_factory=list)  # the runs that sinks have handed over
@@ -55,7 +56,7 @@ class Job:
     def crew(self) -> Crew:
         return Crew(self.run)
 
-    @property
+    @cached_property
     def workers(self) -> int:
         """The run's workers, or as many as a very small heap has room for."""
         return int(min(self.run.workers, max(1, self.heap.limit / _LEAST_BYTES_FOR_A_WORKER)))
@@ -66,7 +67,7 @@ class Job:
         given = self.run.options.buckets
         return min(max(self.pooled_keys, 1), MAX_SLOTS) if isinstance(given, str) else given
 
-    @property
+    @cached_property
     def sink_bytes(self) -> float:
         """What one sink may keep for itself. Together they leave half the young space for runs,
         and what one gives up must be stored in the room that the young space leaves."""

@@ -8,7 +8,6 @@ A slot is empty if its key lanes are zero. So the key that really is zero gets s
 until then holds a decoy: a key that belongs elsewhere.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,6 +35,7 @@ from mrskel.stores.contract import Job
 # for a key. After the last it doubles whenever it is half full.
 _SIZES = {2**15: 32, 2**17: 32, 2**19: 16, 2**20: 6, 2**22: 8, 2**23: 4, 2**24: 2}
 _PAIRS_TO_PAY_FOR_A_SLOT = 8
+_NO_SLOTS = np.empty((0, 0), np.int64)
 
 
 class SlotTable(Struct):
@@ -50,7 +50,7 @@ class SlotTable(Struct):
         """When the heap lets it grow no further, the table empties itself into `outbox`."""
         self.job, self.pairs, self.outbox = job, job.layout, outbox
         is_padded = job.layout.width == 3 and not job.layout.is_array
-        self.layout = replace(job.layout, padding=int(is_padded))
+        self.layout = job.layout.padded if is_padded else job.layout
         self.most_slots = _power_of_two_within(
             min(job.sink_bytes, 2**50) / (8 * self.layout.stride)
         )
@@ -113,9 +113,13 @@ class SlotTable(Struct):
 
     def emptied(self) -> PairRun:
         """Take out all pairs, as a partitioned run."""
-        pairs = self._filled()
-        self._resize(0)
-        run = partition(self.pairs, pairs, self.job.partitions(), self.job.heap)
+        pairs, job = self._filled(), self.job
+        self.slots, self.count = _NO_SLOTS, 0
+        if not job.has_mapped:
+            self._resize(0)
+        if job.partitions() == 1:
+            return FoldedRun(pairs, row_bounds=np.array([0, len(pairs)]))
+        run = partition(self.pairs, pairs, job.partitions(), job.heap)
         return FoldedRun(run.rows, row_bounds=run.row_bounds)
 
     def grow(self) -> None:
@@ -141,7 +145,7 @@ class SlotTable(Struct):
         return next((size for size in sizes if size > after), 2 * after)
 
     def _resize(self, least: int) -> None:
-        self.slots = self.job.new_rows(0)  # the old ones are freed first
+        self.slots = _NO_SLOTS  # the old ones are freed first
         slots = min(1 << max(2, (least - 1).bit_length()), self.most_slots)
         self.slots = self.job.new_rows(slots, self.layout.stride)
         self.slots.view(np.uint8).fill(0)
