@@ -120,6 +120,8 @@ def compiled_call(chunk: Arguments, allocate: Allocate | None = None) -> Argumen
 
 
 def _compiled(part: Any, allocate: Allocate | None) -> Any:
+    if isinstance(part, np.ndarray):  # made fit when it was cut
+        return part
     if isinstance(part, Passage):
         return part.compiled(allocate) if allocate else Spans
     return as_argument(part[:2] if not allocate and isinstance(part, range) else part)

@@ -90,7 +90,7 @@ class CompiledMuscles:
             records=records,
         )
         self.pace = Pace(mapper, job)
-        self.encoding = types.encoding
+        self.encoding, self.combiner = types.encoding, types.combiner
         self.grouping = Grouping(job, self.new_store())
         is_crowded = job.workers < run.workers
         self.free_desks = threading.Semaphore(job.workers) if is_crowded else nullcontext()
@@ -115,7 +115,7 @@ class CompiledMuscles:
 
     def _map_at(self, desk: _Desk, chunk: _Chunk) -> None:
         if desk.mapper is None or desk.chunk_types != chunk.types:
-            variant = self.encoding, desk.sink._numba_type_, chunk.types
+            variant = self.encoding, desk.sink._numba_type_, chunk.types, self.combiner
             desk.mapper, desk.chunk_types = self.mapper.derive(fuse, *variant), chunk.types
         with seeded_compiled(self.run.options.seed, chunk.number), desk.tokeniser:
             desk.mapper(desk.sink, compiled_call(chunk.arguments, self.job.heap.allocate_outside))

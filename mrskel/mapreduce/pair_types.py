@@ -9,10 +9,11 @@ from numba import types
 from mrskel.mapreduce.values import KEY_FIRST
 from mrskel.native import Frozen, Layout, jit
 from mrskel.native.codec import Kind, is_array, is_tuple, kind_for, lane_count, leaves, widened
+from mrskel.native.compiler import Dispatcher
 from mrskel.native.emit import Encoding
 from mrskel.native.errors import compile_error
 from mrskel.native.mappers import emit_calls
-from mrskel.native.pairs import CUSTOM
+from mrskel.native.pairs import COMBINE, CUSTOM
 from mrskel.native.probe import EmitCall
 from mrskel.native.reducers import compare, compile_combiner
 from mrskel.native.words import WORD
@@ -35,6 +36,7 @@ class PairTypes:
     encoding: Encoding
     layout: Layout
     is_counting: bool
+    combiner: Dispatcher | None = None
 
 
 # With no chunks there are no types, so nothing can be compiled against them.
@@ -56,18 +58,19 @@ def pair_types(
     if fold_name == "count":
         layout = Layout(lane_count(key), 1, ("sum int64",))
         return PairTypes(Encoding(key, types.int64, "one", key_range), layout, True)
-    value, fold, address = _kind(mapper, calls, "value"), tuple[str, ...](), 0
+    value, fold, combiner = _kind(mapper, calls, "value"), tuple[str, ...](), None
     if fold_name in _BY_COMPARING and (is_tuple(value) or value == WORD):
         combine = _BY_COMPARING[fold_name].freeze()
     if combine is not None:
-        (value, address), fold = combine.derive(compile_combiner, value), CUSTOM
+        (value, combiner), fold = combine.derive(compile_combiner, value), CUSTOM
     elif fold_name is not None:
         value, fold = _folded_by_lane(mapper, calls, value, fold_name)
     is_mean = fold_name == "mean"
     encoding = Encoding(key, value, "value and one" if is_mean else "value", key_range)
+    address = combiner.address_for(*COMBINE.args) if combiner else 0
     layout = Layout(lane_count(key), lane_count(value) + is_mean, fold, is_array(value), address)
     is_counting = fold_name == "sum" and all(_is_small_constant(call.value) for call in calls)
-    return PairTypes(encoding, layout, is_counting)
+    return PairTypes(encoding, layout, is_counting, combiner)
 
 
 def _key_kind(mapper: Frozen, calls: list[EmitCall], key_range: int | None) -> Kind:

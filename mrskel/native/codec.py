@@ -5,6 +5,8 @@ a tuple of kinds, or a 1-D array of numbers.
 """
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir
@@ -114,12 +116,19 @@ def _encode_number(
 
 def encode_array(context: Any, builder: Any, value: Any, given: Any, kind: Kind, out: Any) -> None:
     """Generate the copying of an array's items to the lanes at the pointer `out`."""
+    with each_item(context, builder, value, given, kind) as (i, lane):
+        builder.store(lane, builder.gep(out, [i]))
+
+
+@contextmanager
+def each_item(context: Any, builder: Any, value: Any, given: Any, kind: Kind) -> Iterator[Any]:
+    """Generate a loop over an array. Its body gets each item's number and lane."""
     array = context.make_array(given)(context, builder, value)
     with cgutils.for_range(builder, array.nitems) as loop:
         place = cgutils.get_item_pointer(context, builder, given, array, [loop.index])
         item = context.unpack_value(builder, given.dtype, place, align=1)
         lane = _encode_number(context, builder, item, given.dtype, kind.dtype, is_key=False)
-        builder.store(lane, builder.gep(out, [loop.index]))
+        yield loop.index, lane
 
 
 def _decode(context: Any, builder: Any, lanes: Any, kind: Kind) -> Any:

@@ -12,7 +12,7 @@ from numba.extending import NativeValue, models, register_model, unbox
 from mrskel.native.bits import I64
 from mrskel.native.cache import remembered
 from mrskel.native.compiler import ENTRY, Dispatcher, cached, intrinsic
-from mrskel.native.emit import Encoding, emit_type
+from mrskel.native.emit import EmitType, Encoding
 from mrskel.native.errors import compile_error
 from mrskel.native.iterators import CHUNK, SPAN_FIELDS, chunk_from
 from mrskel.native.muscles import Frozen
@@ -56,9 +56,15 @@ def emit_calls(mapper: Frozen, chunk_types: tuple[Any, ...]) -> list[EmitCall]:
     return list(calls)
 
 
-def fuse(frozen: Frozen, encoding: Encoding, sink_type: Any, chunk_types: Any) -> FusedMapper:
+def fuse(
+    frozen: Frozen,
+    encoding: Encoding,
+    sink_type: Any,
+    chunk_types: Any,
+    combiner: Dispatcher | None,
+) -> FusedMapper:
     """Compile `mapper(*chunk, emit)`, where `emit` feeds a sink. Call it through `derive` too."""
-    mapper, emitter = frozen.inlined, emit_type(sink_type, encoding)
+    mapper, emitter = frozen.inlined, EmitType(sink_type, encoding, combiner)
 
     @intrinsic
     def emit_into(_: Any, sink: Any) -> Any:
@@ -71,7 +77,7 @@ def fuse(frozen: Frozen, encoding: Encoding, sink_type: Any, chunk_types: Any) -
         _finish(emit)
 
     kinds = sink_type, types.int64, types.BaseTuple.from_types(chunk_types)
-    name = shipped_name(frozen.function, (encoding, kinds))
+    name = None if combiner else shipped_name(frozen.function, (encoding, kinds))
     run_mapper.__qualname__ = name or run_mapper.__qualname__  # which names its file and its code
     entry = (cached if name else Dispatcher)(run_mapper, ENTRY).compile(kinds)
     if _SPANS not in chunk_types:

@@ -17,7 +17,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import NativeValue, models, register_model, unbox
 
-from mrskel.native.bits import I64, data_of, stir, view_of
+from mrskel.native.bits import I64, stir, view_of
 from mrskel.native.compiler import call_address, intrinsic, raise_if
 from mrskel.native.structs import unbox_address
 
@@ -103,21 +103,21 @@ class _Row:
         lanes = [self.builder.load(self.builder.gep(start, [I64(i)])) for i in range(count)]
         return cgutils.pack_array(self.builder, lanes, I64)
 
-    def each_lane(self, start: Any, kind: Any, lanes: Any) -> Any:
-        """Yield (number, where it goes, lane). An array yields once, inside a generated loop."""
-        builder = self.builder
-        if isinstance(kind, types.Array):
-            data = data_of(self.context, builder, kind, lanes)
-            with cgutils.for_range(builder, self.value_lanes) as loop:
-                at = [loop.index]
-                yield 0, builder.gep(start, at), builder.load(builder.gep(data, at))
-        else:
-            for i, lane in enumerate(cgutils.unpack_tuple(builder, lanes, len(kind))):
-                yield i, builder.gep(start, [I64(i)]), lane
-
     def write(self, start: Any, kind: Any, lanes: Any) -> None:
-        for _, target, lane in self.each_lane(start, kind, lanes):
+        for _, target, lane in _each_lane(self.context, self.builder, start, kind, lanes):
             self.builder.store(lane, target)
+
+
+def _each_lane(context: Any, builder: Any, start: Any, kind: Any, lanes: Any) -> Any:
+    """Yield (number, where it goes, lane). An array yields once, inside a generated loop."""
+    if isinstance(kind, types.Array):
+        array = context.make_array(kind)(context, builder, lanes)
+        with cgutils.for_range(builder, array.nitems) as loop:
+            at = [loop.index]
+            yield 0, builder.gep(start, at), builder.load(builder.gep(array.data, at))
+    else:
+        for i, lane in enumerate(cgutils.unpack_tuple(builder, lanes, len(kind))):
+            yield i, builder.gep(start, [I64(i)]), lane
 
 
 @intrinsic
@@ -143,12 +143,23 @@ def value_at(_: Any, layout: Any, rows: Any, i: Any) -> Any:
 
 
 @intrinsic
+def value_in_place(_: Any, layout: Any, rows: Any, i: Any) -> Any:
+    """The value of `rows[i]`, as a view that can be written to."""
+
+    def generate(*site: Any) -> Any:
+        row = _Row(*site)
+        return row.read(row.value, None)
+
+    return LANES(layout, rows, types.int64), generate
+
+
+@intrinsic
 def has_key(_: Any, layout: Any, rows: Any, i: Any, key: Any) -> Any:
     """Whether `rows[i]` has this key, found with a single branch."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         row, difference = _Row(context, builder, signature, args), I64(0)
-        for _, held, lane in row.each_lane(row.key, key, args[3]):
+        for _, held, lane in _each_lane(context, builder, row.key, key, args[3]):
             difference = builder.or_(difference, builder.xor(builder.load(held), lane))
         return builder.icmp_unsigned("==", difference, I64(0))
 
@@ -209,20 +220,41 @@ def fold_value(_: Any, layout: Any, rows: Any, i: Any, value: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         row = _Row(context, builder, signature, args)
-        if layout.fold == CUSTOM:
-            held, new = row.read(row.value, None), args[3]
-            if not isinstance(value, types.Array):
-                new = row.read(cgutils.alloca_once_value(builder, new), None)
-            call_address(context, builder, args[0], COMBINE, (held, new))
-            return
-        for lane, target, new in row.each_lane(row.value, value, args[3]):
-            folded = _fold_lane(context, builder, layout.fold[lane], builder.load(target), new)
-            builder.store(folded, target)
+        _fold(context, builder, layout, args[0], row.read(row.value, None), value, args[3])
 
     return types.void(layout, rows, types.int64, value), generate
 
 
-def _fold_lane(context: Any, builder: Any, step: str, held: Any, new: Any) -> Any:
+@intrinsic
+def fold_into(_: Any, layout: Any, held: Any, value: Any) -> Any:
+    """Fold `value` into what `value_in_place` gave."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        _fold(context, builder, layout, args[0], args[1], value, args[2])
+
+    return types.void(layout, LANES, value), generate
+
+
+def _fold(
+    context: Any, builder: Any, layout: Any, combiner: Any, held: Any, kind: Any, new: Any
+) -> None:
+    view = context.make_array(LANES)(context, builder, held)
+    if layout.fold == CUSTOM:
+        if not isinstance(kind, types.Array):
+            lanes = cgutils.alloca_once_value(builder, new)
+            new = view_of(context, builder, LANES, lanes, [view.nitems])
+        call_address(context, builder, combiner, COMBINE, (held, new))
+        return
+    for number, target, lane in _each_lane(context, builder, view.data, kind, new):
+        fold_lane(context, builder, layout.fold[number], target, lane)
+
+
+def fold_lane(context: Any, builder: Any, step: str, target: Any, new: Any) -> None:
+    """Generate the folding of the lane `new` into the one at `target`."""
+    builder.store(_folded(context, builder, step, builder.load(target), new), target)
+
+
+def _folded(context: Any, builder: Any, step: str, held: Any, new: Any) -> Any:
     operation, number = step.split()
     order = "<" if operation == "min" else ">"
     if number == "float64":

@@ -15,7 +15,7 @@ from mrskel.native.compiler import ENTRY, INLINED, Dispatcher
 from mrskel.native.errors import compile_error
 from mrskel.native.guards import GuardedPipeline
 from mrskel.native.muscles import Frozen
-from mrskel.native.pairs import COMBINE, LANES
+from mrskel.native.pairs import LANES
 from mrskel.native.structs import Array, Struct
 from mrskel.native.table import Allocate
 
@@ -23,11 +23,10 @@ _ROWS = types.Array(types.int64, 2, "C")
 _NUMBERS = (types.int64, types.uint64, types.float64)
 
 
-def compile_combiner(combine: Frozen, kind: Kind) -> tuple[Kind, int]:
-    """The kind that holds both the values and their folds, and the address of the fold."""
+def compile_combiner(combine: Frozen, kind: Kind) -> tuple[Kind, Dispatcher]:
+    """The kind that holds both the values and their folds, and the fold of two rows of lanes."""
     folded = _closed_under(combine.exact, kind)
-    fold = _folding(combine.exact.inlined, decoder(folded), encoder(folded))
-    return folded, fold.address_for(*COMBINE.args)
+    return folded, _folding(combine.exact.inlined, decoder(folded), encoder(folded))
 
 
 def _closed_under(combine: Frozen, kind: Kind) -> Kind:
@@ -43,7 +42,7 @@ def _folding(combine: Any, decode: Any, encode_into: Any) -> Dispatcher:
     def fold(held: Array, new: Array) -> None:
         encode_into(combine(decode(held), decode(new)), held)
 
-    return Dispatcher(fold, {"no_cpython_wrapper": True})
+    return Dispatcher(fold, INLINED)
 
 
 def compare(a: Any, b: Any, nan: int) -> int:

@@ -21,7 +21,7 @@ from mrskel.native import Array, Lanes, Layout, Struct, inline, kernel
 from mrskel.native.bits import usually
 from mrskel.native.emit import buffer_full
 from mrskel.native.lexicon import Lexicon
-from mrskel.native.pairs import CUSTOM, key_at, set_key, set_value, value_at
+from mrskel.native.pairs import CUSTOM, fold_into, key_at, set_key, set_value, value_at
 from mrskel.native.tokeniser import Tokeniser
 from mrskel.runtime import Plan, Run
 from mrskel.runtime.options import MAX_SLOTS
@@ -166,6 +166,23 @@ class Sink(Struct):
 
     put = append
     """What `emit` does. A sink may take a short cut here, and `append` what it cannot place."""
+
+    @inline
+    def held_for(self, key: Lanes) -> tuple[bool, Array]:
+        """Whether the key's value so far is at hand and, if so, its lanes.
+
+        `emit` folds an array, or inlines a combiner, straight into them.
+        """
+        return False, self.stopping
+
+    @inline
+    def fold_or_append(self, key: Lanes, value: Lanes) -> None:
+        """`put`, for a sink with a `held_for` of its own."""
+        is_held, held = self.held_for(key)
+        if usually(is_held):
+            fold_into(self.layout, held, value)
+        else:
+            self.append(key, value)
 
     @kernel
     def put_all(self, pairs: Array) -> None:

@@ -17,7 +17,15 @@ from mrskel.memory.lists import listed
 from mrskel.memory.runs import PARTITIONS
 from mrskel.native import Array, Lanes, Layout, inline, kernel
 from mrskel.native.bits import usually
-from mrskel.native.pairs import fold_value, has_key, key_at, set_key, set_value, value_at
+from mrskel.native.pairs import (
+    fold_value,
+    has_key,
+    key_at,
+    set_key,
+    set_value,
+    value_at,
+    value_in_place,
+)
 from mrskel.skeletons import Map, Phase, Skeleton
 from mrskel.stores.buffering import BlockSink
 from mrskel.stores.contract import Job, Sink, Store
@@ -51,12 +59,13 @@ class _FoldingSink(Sink):
         super().open()
         self.slots = _empty_slots(self.job, self.job.key_range or 0)
 
+    put = Sink.fold_or_append
+
     @inline
-    def put(self, key: Lanes, value: Lanes) -> None:
+    def held_for(self, key: Lanes) -> tuple[bool, Array]:
         if usually(has_key(self.layout, self.slots, key[0], key)):
-            fold_value(self.layout, self.slots, key[0], value)
-        else:
-            self.append(key, value)
+            return True, value_in_place(self.layout, self.slots, key[0])
+        return False, self.stopping
 
     @inline
     def drain(self) -> None:

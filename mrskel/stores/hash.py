@@ -14,7 +14,7 @@ from mrskel.memory.runs import FoldedRun
 from mrskel.native import Array, Lanes, Table, inline
 from mrskel.native.bits import usually
 from mrskel.native.hints import prefetch
-from mrskel.native.pairs import fold_value, has_key
+from mrskel.native.pairs import has_key, value_in_place
 from mrskel.runtime import Plan, Run
 from mrskel.skeletons import Skeleton
 from mrskel.stores.buffering import BlockSink
@@ -55,8 +55,10 @@ class FoldingSink(Sink):
     def first_slots(self) -> int | None:
         return None
 
+    put = Sink.fold_or_append
+
     @inline
-    def fold_or_append(self, key: Lanes, value: Lanes) -> None:
+    def held_for(self, key: Lanes) -> tuple[bool, Array]:
         """While the table fits the cache, fold on the spot if the key is in its first slot.
         Otherwise the pair waits in the buffer, and meanwhile its slot arrives from memory."""
         table = self.table
@@ -64,11 +66,8 @@ class FoldingSink(Sink):
         if table.mask >= _MOST_CACHED_SLOTS:
             prefetch(table.slots, slot)
         elif usually(has_key(table.layout, table.slots, slot, key)):
-            fold_value(table.layout, table.slots, slot, value)
-            return
-        self.append(key, value)
-
-    put = fold_or_append
+            return True, value_in_place(table.layout, table.slots, slot)
+        return False, self.stopping
 
     @inline
     def fold_buffer(self) -> None:
