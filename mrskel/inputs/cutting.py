@@ -101,7 +101,7 @@ def records_in(chunk: Arguments) -> int:
     """About how many rows, or words, the chunk has: a first guess at its pairs."""
     for part in chunk:
         if isinstance(part, Passage):
-            return int((part.spans[:, 1] - part.spans[:, 0]).sum()) // _CHARACTERS_PER_WORD
+            return sum((part.spans[:, 1] - part.spans[:, 0]).tolist()) // _CHARACTERS_PER_WORD
         if isinstance(part, range) or (isinstance(part, np.ndarray) and part.ndim):
             return len(part)
     return 1
@@ -152,7 +152,9 @@ def _as_whole(value: Any, for_compiled: bool) -> Any:
 def _cut_the_text(parts: list[Any], count: int | None) -> list[Passage]:
     if len(parts) > 1:
         raise ValueError("Text cannot be cut together with other input. Wrap the rest in ms.Shared")
-    return cut_text(parts[0], count or _default_count(int(parts[0].lengths.sum()), _FEW_CHARACTERS))
+    return cut_text(
+        parts[0], count or _default_count(sum(parts[0].lengths.tolist()), _FEW_CHARACTERS)
+    )
 
 
 def _cut_the_records(parts: list[Any], count: int | None) -> list[slice]:

@@ -26,6 +26,7 @@ class TaskRun(Run):
     def __init__(self, options: Options, stores_at_once: int) -> None:
         super().__init__(options, stores_at_once)
         self.peaks: set[str] = set()
+        self.memory.is_sampled = True  # the caller may be tracing
 
     def peak(self, name: str, n: int) -> None:
         self.peaks.add(name)

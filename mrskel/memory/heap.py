@@ -85,11 +85,10 @@ class Heap:
     def allocate(self, shape: int | tuple[int, ...], dtype: Any, space: str | None = None) -> Array:
         """Like `np.empty`, but aligned, so that no two threads' blocks share a cache line."""
         size = np.dtype(dtype).itemsize * (shape if isinstance(shape, int) else math.prod(shape))
-        space = space or ("young" if self._thread.is_mapping else "working")
         if self._thread.is_mapping:
-            self._charge_a_mapper(space, size)
+            self._charge_a_mapper(space := space or "young", size)
         else:
-            self.charge(space, size)
+            self.charge(space := space or "working", size)
         return _aligned(shape, dtype, size, self.most_spare, partial(self.charge, space, -size))
 
     def allocate_result(self, shape: tuple[int, ...], dtype: Any) -> Array:

@@ -83,11 +83,11 @@ def _unfilled(
     places = heap.allocate(len(rows) + 1, np.uint32)
     places[0] = 0
     keys = partition(layout.counting, rows, partitions, heap, places[1:], level)
-    starts, cursors = list_starts(keys.rows, heap.allocate), heap.allocate(len(places), np.int64)
-    _look_up(starts, places, cursors)
-    room = heap.allocate((values, layout.value_lanes), np.int64)
+    starts, cursors = heap.allocate((2, len(places)), np.int64)
     value_bounds = heap.allocate(partitions + 1, np.int64)
-    value_bounds[:] = starts[keys.row_bounds]
+    assert keys.row_bounds is not None
+    _lay_out(keys.rows, keys.row_bounds, places, starts, value_bounds, cursors)
+    room = heap.allocate((values, layout.value_lanes), np.int64)
     return PairRun(keys.rows, room, keys.row_bounds, value_bounds), room, cursors
 
 
@@ -117,10 +117,17 @@ def _as_pairs(layout: Layout, run: PairRun, heap: Heap) -> PairRun:
 
 
 @kernel
-def _look_up(items: Array, places: Array, out: Array) -> None:
-    """`np.take` would first make a 64-bit copy of `places`, outside the heap."""
+def _lay_out(
+    rows: Array, row_bounds: Array, places: Array, starts: Array, bounds_out: Array, out: Array
+) -> None:
+    """Where the values start: of each partition, and of the row at each of `places`."""
+    starts[0] = 0
+    for i in range(len(rows)):
+        starts[i + 1] = starts[i] + rows[i, -1]
+    for i in range(len(row_bounds)):
+        bounds_out[i] = starts[row_bounds[i]]
     for i in range(len(places)):
-        out[i] = items[places[i]]
+        out[i] = starts[places[i]]
 
 
 @kernel

@@ -13,6 +13,7 @@ LEAST_BYTES, HUGE_PAGE = 2**17, 2**21
 MOST_SPARE_BYTES = 2**28
 
 _spare: dict[int, list[mmap.mmap]] = {}  # by length; the length used longest ago comes first
+_spare_bytes = 0
 
 
 def alignment(size: int) -> int:
@@ -28,9 +29,15 @@ def take(size: int, most_spare: float) -> mmap.mmap:
     with ACCOUNTS:
         for each in (length, _rounded_up(_rounded_up(size) + 1) + alignment(size)):
             if _spare.get(each):
-                return _spare[each].pop()
+                return _taken(each)
         trim(most_spare)
     return fresh(length)
+
+
+def _taken(length: int) -> mmap.mmap:
+    global _spare_bytes
+    _spare_bytes -= _resident(length)
+    return _spare[length].pop()
 
 
 def _rounded_up(size: int) -> int:
@@ -54,20 +61,20 @@ def advise(block: mmap.mmap, advice: str, start: int) -> None:
 
 
 def give_back(block: mmap.mmap) -> None:
+    global _spare_bytes
     if len(block) <= MOST_SPARE_BYTES // 2:
         with ACCOUNTS:
-            _spare[len(block)] = [*_spare.pop(len(block), ()), block]
+            blocks = _spare[len(block)] = _spare.pop(len(block), [])
+            blocks.append(block)
+            _spare_bytes += _resident(len(block))
             trim(MOST_SPARE_BYTES)
 
 
 def trim(most_spare: float) -> None:
     with ACCOUNTS:
-        kinds = [(_resident(length), blocks) for length, blocks in list(_spare.items())]
-        excess = sum(size * len(blocks) for size, blocks in kinds) - most_spare
-        for size, blocks in kinds:
-            while blocks and excess > 0:
-                excess -= size
-                blocks.pop()
+        for length in list(_spare) if _spare_bytes > most_spare else ():
+            while _spare.get(length) and _spare_bytes > most_spare:
+                _taken(length)
 
 
 def _resident(length: int) -> int:

@@ -52,6 +52,7 @@ class MemoryRecord:
         self.in_use = dict.fromkeys(SPACES, 0)
         self.total = self.peak = 0
         self.limit: float | None = None  # known once a compiled MapReduce has started
+        self.is_sampled = False  # only a trace needs the history
         self.samples: list[MemorySample] = []
         self.collections: list[Collection] = []
 
@@ -63,9 +64,13 @@ class MemoryRecord:
             self.in_use[space] += size
             self.total += size
             self.peak = max(self.peak, self.total)
-            self.samples.append(MemorySample(self.now(), *self.in_use.values()))
-            if len(self.samples) > _MOST_SAMPLES:
-                self.samples = thinned(self.samples, _MOST_SAMPLES // 4)
+            if self.is_sampled:
+                self._sample()
+
+    def _sample(self) -> None:
+        self.samples.append(MemorySample(self.now(), *self.in_use.values()))
+        if len(self.samples) > _MOST_SAMPLES:
+            self.samples = thinned(self.samples, _MOST_SAMPLES // 4)
 
 
 def thinned(samples: Sequence[MemorySample], count: int) -> list[MemorySample]:

@@ -38,6 +38,7 @@ class Scheduler:
 
     def __init__(self, plan: Plan[Any] | None, run: Run, traced: bool) -> None:
         self.run, run.is_traced = run, traced
+        run.memory.is_sampled |= traced
         self.ended = threading.Event()  # set when the last worker has left
         self.when_ended: Callable[[], None] | None = None
         self.parts_known = self.parts_ended = 0
