@@ -152,9 +152,8 @@ def _as_whole(value: Any, for_compiled: bool) -> Any:
 def _cut_the_text(parts: list[Any], count: int | None) -> list[Passage]:
     if len(parts) > 1:
         raise ValueError("Text cannot be cut together with other input. Wrap the rest in ms.Shared")
-    return cut_text(
-        parts[0], count or _default_count(sum(parts[0].lengths.tolist()), _FEW_CHARACTERS)
-    )
+    characters = sum(parts[0].lengths.tolist())
+    return cut_text(parts[0], count or _default_count(characters, _FEW_CHARACTERS))
 
 
 def _cut_the_records(parts: list[Any], count: int | None) -> list[slice]:

@@ -11,10 +11,12 @@ from mrskel.memory import PairRun
 from mrskel.memory.lists import tallied
 from mrskel.memory.runs import PARTITIONS, partition
 from mrskel.native import Array, Table, inline
+from mrskel.runtime import Plan, Run
 from mrskel.runtime.caches import caches
 from mrskel.stores.contract import Job, Sink
 from mrskel.stores.hash import FoldingSink, HashStore, ListingSink
 from mrskel.stores.key_forecast import Forecast
+from mrskel.stores.merging import is_joined
 from mrskel.stores.partitioned import BLOCK_LANES
 
 _FIRST_REVIEW = 2**11 - 2**7  # keys; each review comes just before the table would grow
@@ -31,6 +33,10 @@ _ROOM_TO_SPARE = 8  # ungrouped pairs take more room, which a tight heap cannot 
 class AdaptiveStore(HashStore):
     def sink(self) -> Sink:
         return _FoldingSink(self.job) if self.job.layout.fold else _ListingSink(self.job)
+
+    def plan(self, runs: list[PairRun], run: Run) -> Plan[list[PairRun]]:
+        """A short job has one table, and is spared even the building of a join."""
+        return runs if is_joined(runs) else (yield from super().plan(runs, run))
 
 
 class _FoldingSink(FoldingSink):

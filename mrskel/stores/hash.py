@@ -10,18 +10,15 @@ Values that cannot be folded are grouped instead, a block of one chunk's pairs a
 
 from mrskel.memory import PairRun
 from mrskel.memory.lists import listed, tallied
-from mrskel.memory.runs import FoldedRun
 from mrskel.native import Array, Lanes, Table, inline
 from mrskel.native.bits import usually
 from mrskel.native.hints import prefetch
 from mrskel.native.pairs import has_key, value_in_place
-from mrskel.runtime import Plan, Run
 from mrskel.skeletons import Skeleton
 from mrskel.stores.buffering import BlockSink
 from mrskel.stores.contract import Sink, Store
 from mrskel.stores.merging import merging
 from mrskel.stores.slots import SlotTable
-from mrskel.stores.vetting import is_outside
 
 _BATCH = 128
 _MOST_CACHED_SLOTS = 2**16
@@ -35,11 +32,6 @@ class HashStore(Store):
 
     def skeleton(self) -> Skeleton:
         return merging(self.job)
-
-    def plan(self, runs: list[PairRun], run: Run) -> Plan[list[PairRun]]:
-        if len(runs) == 1 and isinstance(runs[0], FoldedRun) and not is_outside(self):
-            return runs  # a lone table needs no join
-        return (yield from super().plan(runs, run))
 
 
 class FoldingSink(Sink):

@@ -15,7 +15,7 @@ import numpy as np
 
 from mrskel.memory import PairRun
 from mrskel.memory.lists import in_one_form, joined_lists, listed, tallied
-from mrskel.memory.runs import Partitions
+from mrskel.memory.runs import FoldedRun, Partitions
 from mrskel.native import Array, Table
 from mrskel.native.table import slots_for
 from mrskel.runtime.caches import caches
@@ -61,8 +61,12 @@ def _rejoined(parts: list[PairRun | _Output]) -> list[PairRun]:
     return [PairRun(parts[0].filled)] if parts and isinstance(parts[0], _Output) else runs
 
 
-def split_partitions(job: Job, runs: list[PairRun]) -> list[_JoinTask]:
-    return shares_of(job, runs) if runs else []
+def split_partitions(job: Job, runs: list[PairRun]) -> list[_JoinTask] | list[PairRun]:
+    return runs if is_joined(runs) else shares_of(job, runs)
+
+
+def is_joined(runs: list[PairRun]) -> bool:
+    return not runs or (len(runs) == 1 and isinstance(runs[0], FoldedRun))
 
 
 def shares_of(job: Job, runs: list[PairRun]) -> list[_JoinTask]:
@@ -83,7 +87,9 @@ def shares_of(job: Job, runs: list[PairRun]) -> list[_JoinTask]:
     return [_JoinTask(output, rows, values, first, last) for first, last in pairwise(bounds)]
 
 
-def merge_share(job: Job, share: _JoinTask) -> PairRun | _Output:
+def merge_share(job: Job, share: _JoinTask | PairRun) -> PairRun | _Output:
+    if isinstance(share, PairRun):
+        return share
     output, rows = share.output, share.rows.take(share.first, share.last)
     keys = min(len(rows), int(len(rows) * output.keys_per_row) + 64, _MOST_EXPECTED_KEYS)
     run = _merged(job, share, rows, keys)

@@ -227,3 +227,37 @@ def test_signed_and_unsigned_arrays_are_summed_exactly():
 def to_one_key(chunk, emit):
     for value in chunk:
         emit(0, value)
+
+
+@ms.jit
+def by_row(keys, values, emit):
+    for i in range(len(keys)):
+        emit(keys[i], values[i])
+
+
+def many_rows():
+    """Enough that most are folded on the spot, and not through the buffer."""
+    random = np.random.default_rng(0)
+    return random.integers(5, size=300_000), random.integers(-(10**6), 10**6, (300_000, 3))
+
+
+@pytest.mark.parametrize(("name", "keys"), [("sum", None), ("mean", range(5)), ("max", None)])
+def test_many_arrays_fold_as_numpy_does(name, keys):
+    labels, rows = many_rows()
+    result = ms.MapReduce(by_row, name, keys=keys).run((labels, rows))
+    for key in range(5):
+        assert np.allclose(result[key], getattr(rows[labels == key], name)(axis=0), rtol=1e-12)
+
+
+def test_a_sum_of_many_arrays_does_not_wrap_round():
+    with pytest.raises(OverflowError):
+        ms.MapReduce(by_row, "sum").run((np.zeros(5000, int), np.full((5000, 3), 2**51)), chunks=1)
+
+
+def test_a_combiner_folds_many_values_and_is_still_tried():
+    labels, rows = many_rows()
+    values = rows[:, 0].copy()
+    result = ms.MapReduce(by_row, combine=ms.jit(lambda a, b: a ^ b)).run((labels, values))
+    assert result == {key: np.bitwise_xor.reduce(values[labels == key]) for key in range(5)}
+    with pytest.raises(ValueError, match="commutative"):  # one key, so the result is no sample
+        ms.MapReduce(by_row, combine=ms.jit(lambda a, b: a)).run((labels * 0, values), chunks=1)
