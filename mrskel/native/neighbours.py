@@ -111,6 +111,21 @@ def _search_tile(tile: Array, centers: Array, upcoming: Array) -> Any:
     return labels, least
 
 
+@inline
+def _search_narrow_tile(tile: Array, centers: Array) -> Any:
+    """The same in two or three dimensions, where the whole tile stays in the registers."""
+    least, length = simd.filled(tile, np.inf), simd.vector_length(tile)
+    labels, zero = simd.no_labels(least), simd.filled(tile, 0)
+    x, y, z = simd.load(tile, 0), simd.load(tile, length), simd.load(tile, (len(tile) - 1) * length)
+    for label in range(len(centers)):
+        total = simd.add_squared_gap(zero, x, centers[label, 0])
+        total = simd.add_squared_gap(total, y, centers[label, 1])
+        if len(tile) == 3:
+            total = simd.add_squared_gap(total, z, centers[label, 2])
+        least, labels = simd.keep_least(least, labels, total, label)
+    return labels, least
+
+
 def _search_all(points: Array, centers: Array) -> tuple[Array, Array]:
     (count, dimensions), length = points.shape, simd.vector_length(points)
     if centers.shape[1] != dimensions or len(centers) == 0:
@@ -122,7 +137,11 @@ def _search_all(points: Array, centers: Array) -> tuple[Array, Array]:
     numbers = points.reshape(-1)
     for start in range(0, count, length):
         _fill_tile(points[start : start + length], tile)
-        tile_labels, least = _search_tile(tile, centers, numbers[(start + length) * dimensions :])
+        if 2 <= dimensions <= 3:
+            tile_labels, least = _search_narrow_tile(tile, centers)
+        else:
+            upcoming = numbers[(start + length) * dimensions :]
+            tile_labels, least = _search_tile(tile, centers, upcoming)
         simd.store(labels, start, tile_labels)
         simd.store(distances, start, least)
     return labels[:count], distances[:count]
