@@ -126,15 +126,24 @@ def total_block(points: Array, centers: Array, emit: ms.Emit) -> None:
     step = _BATCH if width < _WIDE else _WIDE_BATCH
     for start in range(0, len(points), step):
         batch = points[start : start + step]
-        labels, distances = ms.nearest(batch, centers)
-        for i in range(len(batch)):
-            row = totals[labels[i]]
-            row[width + 1] += 1
-            row[width] += distances[i]
-            for j in range(width):
-                row[j] += batch[i, j]
+        if width == 2:  # given a constant, the compiler unrolls the loop over the columns
+            add_points(batch, centers, totals, 2)
+        elif width == 3:
+            add_points(batch, centers, totals, 3)
+        else:
+            add_points(batch, centers, totals, width)
     for label in range(len(totals)):
         emit(label, totals[label])
+
+
+def add_points(points: Array, centers: Array, totals: Array, width: int) -> None:
+    labels, distances = ms.nearest(points, centers)
+    for i in range(len(points)):
+        row = totals[np.uint64(labels[i])]  # an unsigned index needs no test for being negative
+        row[width + 1] += 1
+        row[width] += distances[i]
+        for j in range(width):
+            row[j] += points[i, j]
 
 
 def next_round(last: Round, result: ms.Result, tol: float) -> Round:

@@ -23,7 +23,7 @@ def whole_numbers(rows, columns, dtype):
 
 def check_shapes(dtype):
     for count in 0, 1, 63, 64, 65, 200:
-        for dimensions in 0, 1, 7, 8, 9, 33:
+        for dimensions in 0, 1, 2, 3, 7, 8, 9, 33:
             for k in 1, 3, 4, 5, 70:
                 tables = (whole_numbers(rows, dimensions, dtype) for rows in (count, k))
                 assert_right(ms.nearest, *tables)
