@@ -20,7 +20,7 @@ from mrskel.mapreduce.compiled import ChunkTypes, CompiledMuscles, types_among
 from mrskel.mapreduce.program import Program
 from mrskel.mapreduce.reports import enter
 from mrskel.mapreduce.result import Result
-from mrskel.mapreduce.tasks import Outcome, OwnList, Remembered, Tasks, halves
+from mrskel.mapreduce.tasks import Delivery, OwnList, Remembered, Tasks, halves
 from mrskel.mapreduce.terms import Terms
 from mrskel.native import Jit
 from mrskel.runtime import All, Call, Label, Options, Plan, Run
@@ -45,16 +45,16 @@ class Across:
         outer = yield Label("map")
         stretches, tasks = yield Call(self.split, x, here=True)
         sent, map_ends = yield from self._map(stretches, tasks)
-        outcomes, reduce_ends = yield from self._reduce(sent, tasks)
-        while outcomes and outcomes[0].answers is None:
-            met = outcomes[0].terms
+        deliveries, reduce_ends = yield from self._reduce(sent, tasks)
+        while deliveries and deliveries[0].answers is None:
+            met = deliveries[0].terms
             tasks = replace(tasks, terms=replace(met, encodings=frozenset()))
             if len(met.encodings) > 1:  # Dask blocks, which we had not seen, differed in type
                 sent, map_ends = yield from self._map(stretches, tasks)
-            outcomes, reduce_ends = yield from self._reduce(sent, tasks)
-        reports = [report for outcome in outcomes for report in outcome.reports]
+            deliveries, reduce_ends = yield from self._reduce(sent, tasks)
+        reports = [report for delivery in deliveries for report in delivery.reports]
         enter(reports, map_ends + reduce_ends, self.run)
-        result: Result = yield Call(self.merge, outcomes, here=True)
+        result: Result = yield Call(self.merge, deliveries, here=True)
         yield Label(outer)
         return result
 
@@ -72,12 +72,12 @@ class Across:
         sharers = self.run.stores_at_once * self.at_once
         return stretches, Tasks(_for_workers(program), _for_one_task(options), sharers, terms)
 
-    def merge(self, outcomes: list[Outcome]) -> Result:
+    def merge(self, deliveries: list[Delivery]) -> Result:
         samples = Samples(self.program.combine)
-        for report in (report for outcome in outcomes for report in outcome.reports):
+        for report in (report for delivery in deliveries for report in delivery.reports):
             samples.offer(report.samples)
         samples.check()
-        answers = [outcome.answers for outcome in outcomes]
+        answers = [delivery.answers for delivery in deliveries]
         result: Result = (halves(self.program) if answers else plain_parcels).result_of(answers)
         return result
 

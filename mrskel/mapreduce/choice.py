@@ -6,7 +6,7 @@ from mrskel.runtime.caches import caches
 from mrskel.runtime.options import did_you_mean
 from mrskel.stores import STORES, Job, StagedStore, Store
 from mrskel.stores.adaptive import AdaptiveStore
-from mrskel.stores.dense import MAX_KEYS
+from mrskel.stores.dense import MAX_KEY_RANGE
 from mrskel.stores.pooled import PooledStore
 
 _ASKED = "as asked"
@@ -28,8 +28,8 @@ def check_store(program: Program, options: Options) -> None:
     if _named(options.store).needs_key_range:
         if program.key_range is None:
             raise ValueError(f"store={options.store!r} needs a MapReduce with keys=range(n)")
-        if program.key_range > MAX_KEYS:
-            raise ValueError(f"store={options.store!r} takes at most {MAX_KEYS:,} keys")
+        if program.key_range > MAX_KEY_RANGE:
+            raise ValueError(f"store={options.store!r} takes at most {MAX_KEY_RANGE:,} keys")
 
 
 def choose_store(job: Job) -> Store:
@@ -76,7 +76,7 @@ def _most_dense_keys(job: Job) -> float:
     """An array must be cleared and read whole, and cannot be spilled, so it must surely fit."""
     row_bytes = 8 * (_LANES_OF_AN_ARRAY if job.layout.is_array else job.layout.width)
     worth_it = max(caches().level2 / 16, job.records / job.crew.size / _RECORDS_TO_PAY_FOR_A_SLOT)
-    return min(worth_it, MAX_KEYS, job.sink_bytes / row_bytes)
+    return min(worth_it, MAX_KEY_RANGE, job.sink_bytes / row_bytes)
 
 
 def _named(store: object) -> type[Store]:

@@ -38,7 +38,7 @@ class Parcel:
 
 
 @dataclass(frozen=True)
-class Answers:
+class ReducedParts:
     """What a reduce task sends home."""
 
     form: Form
@@ -111,7 +111,9 @@ class Receiver(CompiledMuscles):
         self.grouping.generations.chunks_done += 1
 
     def merge(self, parts: list[Part | None]) -> Any:
-        return Answers(self.reducing.form, list(filter(None, parts)), _united(self.job.lexicons))
+        return ReducedParts(
+            self.reducing.form, list(filter(None, parts)), _united(self.job.lexicons)
+        )
 
     def _copies(self, run: PairRun) -> Iterator[PairRun]:
         """Into the heap, a block at a time. The parcel stays as it is, for a task run again."""
@@ -136,6 +138,6 @@ def _united(lexicons: list[Lexicon]) -> Lexicon:
     return whole
 
 
-def result_of(answers: list[Answers]) -> Result:
+def result_of(answers: list[ReducedParts]) -> Result:
     parts = [part for each in answers for part in each.parts]
     return answers[0].form.result(parts, [each.lexicon for each in answers])

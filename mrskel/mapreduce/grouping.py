@@ -16,6 +16,7 @@ from mrskel.memory.restoring import Share
 from mrskel.runtime import Options, Plan, Run
 from mrskel.runtime.attempts import attempt
 from mrskel.runtime.launch import run_plan
+from mrskel.runtime.options import USUAL_YOUNG
 from mrskel.runtime.sizes import MIN_HEAP, as_heap_option, default_heap
 from mrskel.skeletons import Phase
 from mrskel.stores import Job, Store
@@ -33,7 +34,7 @@ def heap_for(run: Run) -> Heap:
             f"Up to {sharers} MapReduces of this program share the heap at once. "
             f"Use fewer workers, or at least {as_heap_option(least)}"
         )
-    young = run.options.young or 1 / 3
+    young = run.options.young or USUAL_YOUNG
     return Heap(limit, young, run.memory, sharers, may_borrow=not chosen, workers=run.workers)
 
 

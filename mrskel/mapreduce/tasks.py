@@ -28,7 +28,7 @@ class Letter(NamedTuple):
     report: Report | None
 
 
-class Outcome(NamedTuple):
+class Delivery(NamedTuple):
     """From a reduce task to the caller. With no answers, it asks to start again on these terms."""
 
     terms: Terms
@@ -53,15 +53,15 @@ class Tasks:
         terms, report = sender.met(), sender.run.report(sender.samples)
         return [Letter(first, terms, report), *(Letter(each, terms, None) for each in others)]
 
-    def reduce(self, letters: list[Letter]) -> Outcome:
+    def reduce(self, letters: list[Letter]) -> Delivery:
         """Letters in input order -> the answers for their keys."""
         terms = reduce(operator.or_, (each.terms for each in letters), self.terms)
         if not terms.can_be_met_under(self.terms):
-            return Outcome(terms)
+            return Delivery(terms)
         receiver = self._stock(halves(self.program).Receiver, terms)
         answers = _run(receiver, [each.parcel for each in letters])
         reports = [each.report for each in letters if each.report]
-        return Outcome(terms, answers, [*reports, receiver.run.report(receiver.samples)])
+        return Delivery(terms, answers, [*reports, receiver.run.report(receiver.samples)])
 
     def _stock(self, half: type, terms: Terms) -> Any:
         stock = half(self.program, TaskRun(self.options, self.heap_sharers))

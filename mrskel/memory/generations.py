@@ -22,6 +22,8 @@ from mrskel.runtime import Run
 from mrskel.runtime.memory_record import Collection
 
 _COUNTERS = {"minor": "minor_collections", "major": "major_collections"}
+_GROUPED_SHARE = 1 / 8  # of the old space: the most grouped pairs to promote at once
+_SMALL_SHARE = 1 / 32  # of the heap: if so little cannot be stored, the old space is in the way
 
 
 class Owner(Protocol):
@@ -117,7 +119,9 @@ class Generations:
     def _store_some(self, old: OldSpace, waiting: list[Batch]) -> Batch:
         """Store as many of the first batches as there is room for, and drop them from the list."""
         if any(run.values is not None for batch in waiting for run in batch.runs):
-            self._most_at_once = old.capacity / 8  # grouped already, so they will not shrink
+            self._most_at_once = (
+                old.capacity * _GROUPED_SHARE
+            )  # grouped already, so they will not shrink
         while True:
             count, size = 1, waiting[0].size
             while count < len(waiting) and size + waiting[count].size <= self._most_at_once:
@@ -126,7 +130,7 @@ class Generations:
                 runs = self._listed([run for batch in waiting[:count] for run in batch.runs])
                 break
             except HeapFullError:
-                is_small = count == 1 or size < self.heap.limit / 32
+                is_small = count == 1 or size < self.heap.limit * _SMALL_SHARE
                 if is_small and old.rows.length:
                     can_evict = True
                 elif count == 1:

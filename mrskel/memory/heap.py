@@ -22,6 +22,7 @@ from mrskel.memory import pages
 from mrskel.native import Array
 from mrskel.native.structs import address_of
 from mrskel.runtime.memory_record import ACCOUNTS, SPACES, MemoryRecord
+from mrskel.runtime.options import USUAL_YOUNG
 from mrskel.runtime.sizes import MIN_HEAP, as_heap_option
 
 _CACHE_LINE = 64
@@ -57,7 +58,7 @@ class Heap:
     def __init__(
         self,
         limit: float,
-        young: float = 1 / 3,
+        young: float = USUAL_YOUNG,
         record: MemoryRecord | None = None,
         sharers: int = 1,
         *,
@@ -84,7 +85,7 @@ class Heap:
 
     def allocate(self, shape: int | tuple[int, ...], dtype: Any, space: str | None = None) -> Array:
         """Like `np.empty`, but aligned, so that no two threads' blocks share a cache line."""
-        size = np.dtype(dtype).itemsize * (shape if isinstance(shape, int) else math.prod(shape))
+        size = _bytes_for(shape, dtype)
         if self._thread.is_mapping:
             self._charge_a_mapper(space := space or "young", size)
         else:
@@ -97,7 +98,7 @@ class Heap:
 
     def allocate_outside(self, shape: int | tuple[int, ...], dtype: Any) -> Array:
         """Room for a part of the result. It is not counted, but it does reuse spare pages."""
-        size = np.dtype(dtype).itemsize * (shape if isinstance(shape, int) else math.prod(shape))
+        size = _bytes_for(shape, dtype)
         return _aligned(shape, dtype, size, self.most_spare, lambda: None)
 
     def charge(self, space: str, size: int) -> None:
@@ -149,6 +150,10 @@ class Heap:
                 f"{self.bytes_in_use:,} that cannot be collected. Use fewer buckets or "
                 f"workers, another store, or {larger}."
             )
+
+
+def _bytes_for(shape: int | tuple[int, ...], dtype: Any) -> int:
+    return int(np.dtype(dtype).itemsize * (shape if isinstance(shape, int) else math.prod(shape)))
 
 
 _watched: dict[int, tuple[weakref.ref[Array], Callable[[], None], Any]] = {}

@@ -18,7 +18,7 @@ lazy from mrskel.runtime.remote.processes import Processes
 
 BACKENDS = ("threads", "sequential", "processes")
 COLLECTORS = ("copying", "compacting")
-YOUNG_SHARES = (0.05, 0.9)
+YOUNG_SHARES, USUAL_YOUNG = (0.05, 0.9), 1 / 3
 MAX_WORKERS = 1024
 MAX_SLOTS = 2**26
 MAX_CHUNKS = 2**20

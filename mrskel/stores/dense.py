@@ -31,7 +31,7 @@ from mrskel.stores.buffering import BlockSink
 from mrskel.stores.contract import Job, Sink, Store
 from mrskel.stores.merging import merging
 
-MAX_KEYS = 2**26
+MAX_KEY_RANGE = 2**26
 _EMPTY = -1  # in the key lane of a slot
 _KEYS_FOR_A_TASK = 2**15
 _MOST_COPIED_KEYS = 2**12

@@ -2,7 +2,7 @@
 
     this process                                     a worker process
     RemoteBackend.call ── Errand (pickled) ──────▶  serve: calls the muscles
-                       ◀─ Report (results, changes) ─┘
+                       ◀─ Reply (results, changes) ──┘
 
 `processes.py` and `cluster.py` differ only in who carries the errand.
 """

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from mrskel.native.clock import add_compile_seconds
 from mrskel.runtime.backend import Backend
 from mrskel.runtime.remote.blocks import Array
-from mrskel.runtime.remote.errands import Errand, Fetched, Report, unsendable
+from mrskel.runtime.remote.errands import Errand, Fetched, Reply, unsendable
 from mrskel.runtime.remote.mirrors import Mirrors
 from mrskel.runtime.remote.parcels import Lender
 from mrskel.runtime.remote.pickling import Pickled, dump, load
@@ -19,7 +19,7 @@ from mrskel.runtime.run import Run
 POLL_SECONDS = 0.05
 
 
-class Outcome(NamedTuple):
+class Answered(NamedTuple):
     """The answers to some calls, up to the first that raised `error`, and the time each took."""
 
     answers: list[Any]
@@ -37,8 +37,8 @@ class RemoteBackend(Backend, ABC):
     @abstractmethod
     def carry(
         self, errand: Errand, tokens: list[Any], keep: int | None, run: Run
-    ) -> tuple[Report, list[Any]]:
-        """Have a worker `serve` the errand. Gives its report, and a token for each kept part."""
+    ) -> tuple[Reply, list[Any]]:
+        """Have a worker `serve` the errand. Gives its reply, and a token for each kept part."""
 
     def call(self, call: Call, run: Run) -> Any:
         if call.here:
@@ -52,17 +52,17 @@ class RemoteBackend(Backend, ABC):
     def takes_company(self, call: Call) -> bool:
         return not call.here and call.keep is None and not self.tokens_in(call.x)
 
-    def call_all(self, calls: Sequence[Call], run: Run) -> Outcome:
+    def call_all(self, calls: Sequence[Call], run: Run) -> Answered:
         """Make the calls in one trip: at least the first, and then as many as are quick."""
         tokens: list[Any] = []
         with closing(Lender(self.mirrors)) as lender:
             errand = self._errand(calls, lender, tokens)
-            report, kept = self.carry(errand, tokens, calls[0].keep, run)
-            lender.apply(report.changes)
-            answers = load(report.results, lender.unpack(report.parcel))
-        add_compile_seconds(report.compile_seconds)
-        error = load(report.error) if report.error else None
-        return Outcome(answers if calls[0].keep is None else [kept], report.seconds, error)
+            reply, kept = self.carry(errand, tokens, calls[0].keep, run)
+            lender.apply(reply.changes)
+            answers = load(reply.results, lender.unpack(reply.parcel))
+        add_compile_seconds(reply.compile_seconds)
+        error = load(reply.error) if reply.error else None
+        return Answered(answers if calls[0].keep is None else [kept], reply.seconds, error)
 
     def tokens_in(self, x: Any) -> set[type]:
         """The kinds of item in the list `x` that stand for values elsewhere."""

@@ -12,7 +12,7 @@ import dask
 from distributed import Client, Future, LocalCluster, WorkerPlugin
 
 from mrskel.runtime.remote.backend import POLL_SECONDS, RemoteBackend
-from mrskel.runtime.remote.errands import Errand, Report, serve
+from mrskel.runtime.remote.errands import Errand, Reply, serve
 from mrskel.runtime.remote.mirrors import LARGE_BYTES
 from mrskel.runtime.run import Cancelled, Run
 
@@ -35,7 +35,7 @@ class Cluster(RemoteBackend):
 
     def carry(
         self, errand: Errand, tokens: list[Any], keep: int | None, run: Run
-    ) -> tuple[Report, list[Any]]:
+    ) -> tuple[Reply, list[Any]]:
         inputs = [
             each if isinstance(each, Future) else self.client.compute(each) for each in tokens
         ]
@@ -46,9 +46,9 @@ class Cluster(RemoteBackend):
         if keep is None:
             return _result(served, run)[0], []
         parts = [self._submit(_part, served, number) for number in range(keep)]
-        report = self._submit(_report, served)
+        reply = self._submit(_reply, served)
         del served  # so that the worker can drop it once the parts are taken out
-        return _result(report, run), parts
+        return _result(reply, run), parts
 
     def close(self) -> None:
         self._sent.clear()
@@ -101,18 +101,18 @@ class _Sealed:
     def __init__(self, errand: Errand) -> None:
         self.errand = errand
 
-    def __call__(self, blocks: list[Any], fetched: list[Any]) -> tuple[Report, list[Any]]:
+    def __call__(self, blocks: list[Any], fetched: list[Any]) -> tuple[Reply, list[Any]]:
         parcel = self.errand.parcel._replace(blocks=blocks)
         return serve(self.errand._replace(parcel=parcel), fetched)
 
 
-def _report(served: tuple[Report, list[Any]]) -> Report:
+def _reply(served: tuple[Reply, list[Any]]) -> Reply:
     return served[0]
 
 
-def _part(served: tuple[Report, list[Any]], number: int) -> Any:
-    report, parts = served
-    return None if report.error else parts[number]
+def _part(served: tuple[Reply, list[Any]], number: int) -> Any:
+    reply, parts = served
+    return None if reply.error else parts[number]
 
 
 def _result(future: Future, run: Run) -> Any:

@@ -23,7 +23,7 @@ class Errand(NamedTuple):
     folder: Path | None
 
 
-class Report(NamedTuple):
+class Reply(NamedTuple):
     """A result for each call up to the first that failed, and how long each took."""
 
     results: Pickled
@@ -40,8 +40,8 @@ class Fetched(NamedTuple):
     number: int
 
 
-def serve(errand: Errand, fetched: Sequence[Any]) -> tuple[Report, list[Pickled]]:
-    """Do the errand. Beside the report come the parts that are to stay with this worker."""
+def serve(errand: Errand, fetched: Sequence[Any]) -> tuple[Reply, list[Pickled]]:
+    """Do the errand. Beside the reply come the parts that are to stay with this worker."""
     borrower, compiled_before = Borrower(errand.parcel), compile_seconds()
     results: list[Any] = []
     seconds: list[float] = []
@@ -60,7 +60,7 @@ def serve(errand: Errand, fetched: Sequence[Any]) -> tuple[Report, list[Pickled]
     except Exception as error:
         pickled, failure = dump([]), _portable(unsendable("A muscle's result", error))
     parcel, compiling = borrower.pack(arrays, errand.folder), compile_seconds() - compiled_before
-    return Report(pickled, parcel, borrower.changes(), seconds, compiling, failure), kept
+    return Reply(pickled, parcel, borrower.changes(), seconds, compiling, failure), kept
 
 
 def unsendable(what: str, cause: Exception) -> TypeError:

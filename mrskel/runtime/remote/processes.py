@@ -9,7 +9,7 @@ from typing import Any
 
 from mrskel.runtime.remote import pool
 from mrskel.runtime.remote.backend import RemoteBackend
-from mrskel.runtime.remote.errands import Errand, Report, serve
+from mrskel.runtime.remote.errands import Errand, Reply, serve
 from mrskel.runtime.remote.mirrors import Mirrors, new_path
 from mrskel.runtime.run import Run
 
@@ -34,10 +34,10 @@ class Processes(RemoteBackend):
 
     def carry(
         self, errand: Errand, tokens: list[Any], keep: int | None, run: Run
-    ) -> tuple[Report, list[Any]]:
+    ) -> tuple[Reply, list[Any]]:
         sources = [each.path if isinstance(each, KeptFile) else each for each in tokens]
-        report, paths = pool.call_in_worker(run, _serve_from_files, errand, sources)
-        return report, list(map(KeptFile, paths))
+        reply, paths = pool.call_in_worker(run, _serve_from_files, errand, sources)
+        return reply, list(map(KeptFile, paths))
 
     def settle(self) -> None:
         self.mirrors.settle(at_end=False)
@@ -49,14 +49,14 @@ class Processes(RemoteBackend):
             self._remove_folder()
 
 
-def _serve_from_files(errand: Errand, sources: list[Any]) -> tuple[Report, list[Path]]:
+def _serve_from_files(errand: Errand, sources: list[Any]) -> tuple[Reply, list[Path]]:
     assert errand.folder is not None
-    report, parts = serve(errand, list(map(_fetch, sources)))
+    reply, parts = serve(errand, list(map(_fetch, sources)))
     paths = [new_path(errand.folder) for _ in parts]
     for path, part in zip(paths, parts, strict=True):
         with path.open("wb") as file:
             pickle.dump(part, file, pickle.HIGHEST_PROTOCOL)
-    return report, paths
+    return reply, paths
 
 
 def _fetch(source: Any) -> Any:
