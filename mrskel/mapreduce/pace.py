@@ -15,7 +15,7 @@ from mrskel.runtime import All, Call, Muscle, Plan, Run
 from mrskel.skeletons import Map
 from mrskel.stores import Job
 
-SHORT_SECONDS = 0.003  # a second worker must wake, make a table and have it joined
+SHORT_SECONDS = 0.002  # a second worker must wake, make a table and have it joined
 
 _seconds_per_record: WeakKeyDictionary[Frozen, float] = WeakKeyDictionary()
 

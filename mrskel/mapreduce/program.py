@@ -5,6 +5,7 @@ import operator
 import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,10 @@ class Program:
     def key_range(self) -> int | None:
         return None if self.keys is None else max(self.keys.stop, 0)
 
+    @cached_property
+    def _takes_several_parts(self) -> bool:
+        return not accepts(self.mapper, 2)
+
     def chunks(self, x: Any, options: Options) -> list[Numbered]:
         """The chunks, with any Dask blocks in them computed."""
         return computed(self.lazy_chunks(x, options), self.is_compiled)
@@ -87,7 +92,7 @@ class Program:
         if self.split is None:
             chunks = cut(x, options.chunks, self.is_compiled)
         else:
-            unpack = not accepts(self.mapper, 2)
+            unpack = self._takes_several_parts
             chunks = [as_chunk(piece, unpack, self.is_compiled) for piece in self.split(x)]
         for parts in set(map(len, chunks)):
             form = "mapper(chunk, emit)" if parts == 1 else f"mapper with {parts} parts and emit"

@@ -65,9 +65,9 @@ def inline[F: Callable[..., Any]](function: F) -> F:
     return cast(F, cached(function, INLINED | _BARE))
 
 
-def cached(function: Callable[..., Any], options: dict[str, Any]) -> Dispatcher:
+def cached(function: Callable[..., Any], options: dict[str, Any], **more: Any) -> Dispatcher:
     """A dispatcher that keeps its code on disk, if the function is one of ours."""
-    dispatcher = Dispatcher(function, options)
+    dispatcher = Dispatcher(function, options, **more)
     if function.__module__.startswith("mrskel."):
         name = f"{function.__module__}.{function.__qualname__}"
         dispatcher._cache, _kernels[name] = KernelCache(name), dispatcher

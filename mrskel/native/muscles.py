@@ -17,9 +17,10 @@ from numba.core.errors import NumbaError, NumbaWarning
 from mrskel.native.arguments import as_argument
 from mrskel.native.capture import fingerprint, holds_large_arrays, self_contained
 from mrskel.native.clock import compiling
-from mrskel.native.compiler import CHECKED, ENTRY, INLINED, Dispatcher
+from mrskel.native.compiler import CHECKED, ENTRY, INLINED, Dispatcher, cached
 from mrskel.native.errors import compile_error, explained
 from mrskel.native.guards import ExactPipeline, GuardedPipeline
+from mrskel.native.shipped_code import shipped_name
 from mrskel.native.structs import type_of
 from mrskel.native.tokeniser import THREAD_KEY_SYMBOL, Tokeniser
 from mrskel.native.words import WORD
@@ -154,9 +155,12 @@ class Frozen:
 
 def _entry(frozen: Frozen, kinds: tuple[Any, ...]) -> Callable[..., Any]:
     """The function as Python calls it."""
-    entry = Dispatcher(frozen.function, ENTRY | CHECKED, pipeline_class=frozen.pipeline)
-    compiled = entry.compiled_for(*kinds)
-    makes_words = THREAD_KEY_SYMBOL in compiled.library.get_llvm_str()
+    function = _duplicate(frozen.function)
+    name = shipped_name(function, (frozen.pipeline, kinds))
+    function.__qualname__ = name or function.__qualname__  # which names its file and its code
+    make = cached if name else Dispatcher
+    compiled = make(function, ENTRY | CHECKED, pipeline_class=frozen.pipeline).compiled_for(*kinds)
+    makes_words = THREAD_KEY_SYMBOL in str(compiled.library._get_module_for_linking())
     if makes_words or WORD.name in str(compiled.signature.return_type):
         return functools.partial(_call_with_tokeniser, compiled.entry_point)
     return cast(Callable[..., Any], compiled.entry_point)

@@ -26,6 +26,7 @@ _MOST_FORESIGHT = 8  # a table grows to at most so many times its keys on a fore
 
 _GLANCE = 2**11  # pairs of a block, by which to tell that the keys have changed
 _BLOCKS_BETWEEN_GLANCES = 6
+_FEW_PAIRS = 2**7  # in a block; making a table for them would take longer than their join
 _BYTES_FOR_A_CHUNK = 2**16
 _ROOM_TO_SPARE = 8  # ungrouped pairs take more room, which a tight heap cannot give
 
@@ -123,10 +124,11 @@ class _ListingSink(ListingSink):
 
     def as_run(self, pairs: Array) -> PairRun:
         job = self.job
-        if not self.is_grouping and not job.heap.record.collections:
-            return partition(self.layout, pairs, job.partitions(), job.heap)
         is_part_of_chunk = len(pairs) == len(self.buffer)
         _settle_partitions(job, math.inf if is_part_of_chunk else len(pairs) * job.chunks)
+        is_worth_grouping = self.is_grouping and (is_part_of_chunk or len(pairs) > _FEW_PAIRS)
+        if not is_worth_grouping and not job.heap.record.collections:
+            return partition(self.layout, pairs, job.partitions(), job.heap)
         run = super().as_run(pairs)
         self.largest_block = max(self.largest_block, len(pairs))
         if 2 * len(pairs) < self.largest_block:  # the short end of a chunk would mislead
