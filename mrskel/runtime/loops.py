@@ -5,6 +5,7 @@ Workers share the loop's counter, so they still take parts singly and stay balan
 
 from collections import deque
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from mrskel.runtime.requests import Muscle, muscle_name
@@ -15,29 +16,27 @@ _LEAST_PARTS = 256
 
 
 class SharedLoop:
-    """Call it with each of its `stops`, on any workers, and `results` fills up."""
+    """Call it with each of its `stretches`, on any workers, and `results` fills up."""
 
     def __init__(self, muscle: Muscle, parts: Sequence[Any], run: Run) -> None:
         self.__name__ = muscle_name(muscle)
-        self._muscle, self._parts, self._run = muscle, parts, run
-        self._numbers = iter(range(len(parts)))
+        self._muscle, self._numbered, self._run = muscle, enumerate(parts), run
         self.results: list[Any] = [None] * len(parts)
-        milestones = range(0, len(parts), len(parts) // _STRETCHES + 1)
-        self.stops = [*milestones, *[len(parts)] * run.workers]
+        # The last are for all that is left, so that no worker leaves before the end.
+        self.stretches = [len(parts) // _STRETCHES] * _STRETCHES + [len(parts)] * run.workers
 
     @staticmethod
     def suits(parts: Sequence[Any], run: Run) -> bool:
         """A trace needs a task for each part, and other processes cannot share a counter."""
         return len(parts) >= _LEAST_PARTS and not (run.is_traced or run.backend.is_remote)
 
-    def __call__(self, stop: int) -> None:
-        muscle, run = self._run.frozen(self._muscle), self._run
-        parts, results = self._parts, self.results
+    def __call__(self, stretch: int) -> None:
+        muscle, run, results = self._run.frozen(self._muscle), self._run, self.results
         try:
-            for number in self._numbers:
-                results[number] = muscle(parts[number])
-                if number >= stop or run.stopped:
+            for number, part in islice(self._numbered, stretch):
+                results[number] = muscle(part)
+                if run.stopped:
                     break
         except BaseException:
-            deque(self._numbers, maxlen=0)  # in a stream the run goes on, but this item must not
+            deque(self._numbered, maxlen=0)  # in a stream the run goes on, but this item must not
             raise

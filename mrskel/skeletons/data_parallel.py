@@ -1,7 +1,7 @@
 """The skeletons that split their input, work on the parts side by side, and merge."""
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from mrskel.runtime import All, Call, Muscle, Plan, Run
@@ -36,7 +36,7 @@ class Map(Skeleton):
         elif type(self.body) is Seq and SharedLoop.suits(parts, run):
             loop = SharedLoop(self.body.f, parts, run)
             looping = self.body.calling(loop)
-            yield All([looping.plan(stop, run) for stop in loop.stops])
+            yield All([looping.plan(stretch, run) for stretch in loop.stretches])
             results = loop.results
         else:
             results = yield All((self.body.plan(part, run) for part in parts), len(parts))
@@ -118,8 +118,8 @@ class DaC(Skeleton):
         return workers if self.body.stores_at_once(workers) else 0
 
 
-def _listed(parts: Any) -> list[Any]:
+def _listed(parts: Any) -> Sequence[Any]:
     """Done within the split's task, since a generator does its work only when it is read."""
     if not (hasattr(parts, "__iter__") or hasattr(parts, "__getitem__")):
         raise TypeError(f"A split must return an iterable of parts, not {reprlib.repr(parts)}")
-    return list(parts)
+    return parts if type(parts) is range else list(parts)
