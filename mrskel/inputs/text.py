@@ -4,6 +4,7 @@ import functools
 import re
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ import numpy as np
 from mrskel.native import Array
 from mrskel.native.arguments import as_argument
 from mrskel.native.iterators import compile_text_loops
-from mrskel.native.letters import split_words
+from mrskel.native.letters import next_separator, split_words
 from mrskel.native.strings import locate_all
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_WINDOW = 2**12  # characters, whose words stay in the cache until they are used
 
 
 class Text:
@@ -92,7 +94,18 @@ def words(text: str) -> Iterator[str]:
     >>> list(ms.words("It’s a TRUTH, 'universally'..."))
     ["it's", 'a', 'truth', 'universally']
     """
-    return iter(split_words(_as_string(text)))
+    whole = _as_string(text)
+    if len(whole) <= _WINDOW:
+        return iter(split_words(whole))
+    return chain.from_iterable(map(split_words, _windows(whole)))
+
+
+def _windows(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        stop = next_separator(text, start + _WINDOW)
+        yield text[start:stop]
+        start = stop
 
 
 def lines(text: str) -> Iterator[str]:
