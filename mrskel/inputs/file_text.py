@@ -9,7 +9,6 @@ of the last block. So a stretch is read from the nearest bookmark, and is known 
 
 import codecs
 import functools
-import os
 import sys
 import threading
 import zlib
@@ -33,7 +32,6 @@ _MARKS = {
 }
 _WIDE_MARKS = {codecs.BOM_UTF32_LE: "utf-32-le", codecs.BOM_UTF32_BE: "utf-32-be"}
 _ANY_MARK = (*_MARKS, *_WIDE_MARKS)
-_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _ORDER = "le" if sys.byteorder == "little" else "be"
 _UNMARKED = {"utf-8-sig": "utf-8", "utf-16": f"utf-16-{_ORDER}", "utf-32": f"utf-32-{_ORDER}"}
 
@@ -72,22 +70,13 @@ class TextFile:
                 self.bookmarks.append(Bookmark(self.length, self.bytes_read, checksum, state))
                 yield piece
 
-    def scan_small(self, size: int) -> str | None:
-        """`scan` in a third of the time, for a file of one block. None if it has another size."""
-        if size > BLOCK:
-            return None
-        descriptor = os.open(self.path, _READ_BYTES)
-        try:
-            block = os.read(descriptor, size + 1)
-        finally:
-            os.close(descriptor)
-        if len(block) != size:
-            return None
+    def scan_whole(self, block: bytes) -> str:
+        """`scan` in one step, given all of the file's bytes."""
         self.encoding, mark = _encoding_of(block, self.encoding)
-        block, self.bytes_read = block[len(mark) :], size
+        block, self.bytes_read = block[len(mark) :], len(block)
         whole, first = block.decode(self.encoding, self.errors), _start(self.encoding, mark)
-        self.length = len(whole)
-        self.bookmarks = [first, Bookmark(len(whole), size, zlib.crc32(block), first.decoder_state)]
+        self.length, checksum = len(whole), zlib.crc32(block)
+        self.bookmarks = [first, Bookmark(self.length, self.bytes_read, checksum, first[-1])]
         return whole
 
     def cropped(self, start: int, stop: int) -> TextFile:

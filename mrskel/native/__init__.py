@@ -8,6 +8,7 @@ Its files, from the ground up:
     thread_slots                            an address that each thread has its own value of
     write_hints                             one more, for the hand-written threads of `thesis`
     pairs, codec, table                     pairs as rows of lanes, and a hash table of them
+    small_files                             many files read in one call
     letters, tokeniser, lexicon             from text to words of two lanes
     word_bytes                              a word's length, order, prefixes and suffixes
     strings, words, word_sets, iterators    text as a user's compiled code sees it

@@ -11,13 +11,18 @@ import pytest
 import mrskel as ms
 from mrskel.inputs import file_text, text_cuts, text_files
 from mrskel.inputs.text_files import read_text
+from mrskel.native.small_files import SMALL
 from tests.oracles import words_of
 
 SAMPLE = "Café “naïve” привет\r\nहिन्दी 𝔘\u00a0cafe\u0301"
 
 
-@pytest.fixture
-def write(tmp_path):
+@pytest.fixture(params=["one by one", "read ahead"])
+def write(tmp_path, request, monkeypatch):
+    """Few files are read in one way, and many in another. Each test meets both."""
+    if request.param == "read ahead":
+        monkeypatch.setattr(text_files, "_FILES_AT_ONCE", 1)
+
     def write(name, content):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -209,18 +214,36 @@ def test_compiled_mappers_read_files_of_any_width_and_keep_none_of_them(write, m
 
 def test_a_text_held_in_pieces_needs_neither_its_files_nor_joining(write, monkeypatch):
     monkeypatch.setattr(file_text, "BLOCK", 50)
-    documents = ["first", "plain " * 200 + "café " * 50 + "привет " * 50 + "𝔘 it's", "", SAMPLE]
+    documents = ["first", "plain " * 6000 + "café " * 50 + "привет " * 50 + "𝔘 it's", "", SAMPLE]
     paths = [write(str(i), each) for i, each in enumerate(documents)]
     text, expected = read_text(paths), Counter(words_of(" ".join(documents)))
     for path in paths:
         path.unlink()
-    for chunks in (1, 7, 500):
+    for chunks in (1, 7, 100):
         assert dict(ms.apps.word_count().run(text, chunks=chunks)) == expected
     assert isinstance(text.sources[1], file_text.Pieces)
     assert text.documents == tuple(documents)
     assert dict(ms.apps.word_count().run(text, chunks=7)) == expected
 
 
-def test_a_file_that_grows_as_it_is_read_is_read_whole(write, monkeypatch):
-    monkeypatch.setattr(text_files, "_size_of", lambda name: 3)
-    assert read_text(write("a.txt", SAMPLE)).documents == (SAMPLE,)
+def test_small_and_large_files_keep_their_places_among_many(tmp_path):
+    sizes = [SMALL - 1, SMALL, SMALL + 1, 3 * SMALL, 0, *range(300)]
+    documents = tuple(chr(97 + i % 26) * size for i, size in enumerate(sizes))
+    for i, document in enumerate(documents):
+        (tmp_path / f"é{i:03}").write_text(document)
+    text = read_text(tmp_path)
+    assert text.documents == tuple(file[:] for file in text.files) == documents
+
+
+def test_a_file_that_vanishes_once_it_is_listed_is_named(write, tmp_path, monkeypatch):
+    names = [str(write("a.txt", "here")), str(tmp_path / "gone.txt")]
+    monkeypatch.setattr(text_files, "_files_in", lambda folder: names)
+    with pytest.raises(FileNotFoundError, match=r"gone\.txt"):
+        read_text(tmp_path)
+
+
+def test_many_small_files_are_let_go_when_memory_is_short(write, monkeypatch):
+    monkeypatch.setattr(text_files, "default_heap", lambda: 2000)
+    text = read_text([write(str(i), SAMPLE) for i in range(30)])
+    assert not text.is_held
+    assert text.documents == (SAMPLE,) * 30

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import mrskel as ms
 from mrskel.inputs import text_cuts
 from tests.oracles import lines_of, words_of
+from tests.safety.fuzz import random_text
 
 PIECES = ["\n", "\r", "\r\n", " ", "\x0b\x85\u2028", "word", "it's", "''", "e\u0301", "Я", "𝒳"]
 documents = st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), max_size=4)
@@ -89,3 +90,9 @@ def test_what_is_not_text_is_refused():
         ms.Text("one", names=["a", "b"])
     with pytest.raises(TypeError, match="read from text"):
         ms.words(["a", "list"])
+
+
+def test_plain_words_are_the_same_wherever_a_window_ends(monkeypatch):
+    monkeypatch.setattr("mrskel.inputs.text._WINDOW", 5)
+    for text in map(random_text, range(150)):
+        assert list(ms.words(text)) == words_of(text)

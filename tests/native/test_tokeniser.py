@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mrskel as ms
-from mrskel.native.tokeniser import WINDOW
+from mrskel.native.tokeniser import WINDOW, Tokeniser
 from tests.oracles import words_of
 
 PIECES = [
@@ -77,3 +77,8 @@ def test_words_of_every_length(letter):
 @pytest.mark.parametrize("unit", ["a ", "a''", "\u2adc", "'", "a'"])
 def test_windows_with_the_most_words_and_the_fewest(unit):
     assert_right_words(unit * 3 * WINDOW)
+
+
+def test_a_word_beyond_the_reach_of_its_edges_is_refused():
+    with pytest.raises(ValueError, match="800 million"):
+        Tokeniser().reserve(2**32)
