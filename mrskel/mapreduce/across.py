@@ -87,10 +87,10 @@ class Across:
         return self._side_by_side("map", calls)
 
     def _reduce(self, sent: list[list[Any]], tasks: Tasks) -> Plan[_Answered]:
-        deliveries = [list(each) for each in zip(*sent, strict=True)]
+        mailbags = [list(each) for each in zip(*sent, strict=True)]
         if tasks.terms.has_opaque_keys:  # one might equal any other, so one task must see all
-            deliveries = [[token for tokens in sent for token in tokens]]
-        return self._side_by_side("reduce", [Call(tasks.reduce, each) for each in deliveries])
+            mailbags = [[token for tokens in sent for token in tokens]]
+        return self._side_by_side("reduce", [Call(tasks.reduce, each) for each in mailbags])
 
     def _side_by_side(self, phase: str, calls: list[Call]) -> Plan[_Answered]:
         yield Label(phase)
