@@ -59,7 +59,7 @@ class Samples:
 
     def check(self) -> None:
         """Raise a `LawError`, if the samples hold a counterexample."""
-        scale = _magnitude(self.values) if self.values else 0.0
+        scale = _magnitude(self.values)
         for law, left, right in self._trials():
             if example := self.disagreement(left, right, scale):
                 raise LawError(law, example, self.combine)
